@@ -1,0 +1,1 @@
+//! Compiles bytecode and its profile to relocatable machine code.
