@@ -1,1 +1,28 @@
-//! Reads and checks class files.
+//! The class-file format: a quick index over the bytes, lazy views of its attributes, and the bytecode decoder.
+//!
+//! Nothing here copies a name or panics on bad bytes. Names stay in modified UTF-8, because a Java string may hold
+//! lone surrogates.
+
+#![forbid(unsafe_code)]
+
+mod access;
+mod attributes;
+pub mod bytecode;
+mod class;
+mod code;
+pub mod descriptor;
+mod error;
+pub mod mutf8;
+mod pool;
+mod reader;
+mod views;
+
+pub use access::Access;
+pub use attributes::{Attribute, Attributes};
+pub use class::{ClassFile, Member};
+pub use code::{Code, Handler, LocalVariable};
+pub use descriptor::{BasicType, Kind};
+pub use error::FormatError;
+pub use pool::{Constant, ConstantPool, DynamicRef, MemberRef};
+pub use reader::{Indices, Reader};
+pub use views::{BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent, annotation_types};
