@@ -2,7 +2,8 @@
 
 use crate::{FormatError, Reader};
 
-pub(crate) mod tag {
+/// The byte that says what sort of constant an entry is.
+pub mod tag {
     pub const UTF8: u8 = 1;
     pub const INTEGER: u8 = 3;
     pub const FLOAT: u8 = 4;
@@ -20,6 +21,18 @@ pub(crate) mod tag {
     pub const INVOKE_DYNAMIC: u8 = 18;
     pub const MODULE: u8 = 19;
     pub const PACKAGE: u8 = 20;
+
+    /// How many bytes follow the tag, for every sort of constant but text.
+    #[inline]
+    pub const fn fixed_constant_size(tag: u8) -> Option<usize> {
+        match tag {
+            CLASS | STRING | METHOD_TYPE | MODULE | PACKAGE => Some(2),
+            METHOD_HANDLE => Some(3),
+            INTEGER | FLOAT | FIELD..=NAME_AND_TYPE | DYNAMIC | INVOKE_DYNAMIC => Some(4),
+            LONG | DOUBLE => Some(8),
+            _ => None,
+        }
+    }
 }
 
 /// A symbolic reference to a field or method.
@@ -84,21 +97,15 @@ impl<'a> ConstantPool<'a> {
         while index < count {
             let Some(&[tag, high, low]) = bytes.get(offset..offset + 3) else { return Err(FormatError::truncated()) };
             offsets[index] = offset as u32;
-            offset += match tag {
-                tag::UTF8 => 3 + usize::from(u16::from_be_bytes([high, low])),
-                tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => 3,
-                tag::METHOD_HANDLE => 4,
-                tag::INTEGER | tag::FLOAT | tag::FIELD..=tag::NAME_AND_TYPE | tag::DYNAMIC | tag::INVOKE_DYNAMIC => 5,
-                tag::LONG | tag::DOUBLE if index + 1 == count => {
-                    return Err(FormatError::in_file(format_args!("Invalid constant pool entry {index}")));
-                }
-                tag::LONG | tag::DOUBLE => {
-                    index += 1;
-                    9
-                }
-                _ => return Err(FormatError::in_file(format_args!("Unknown constant tag {tag}"))),
+            offset += 1 + match tag::fixed_constant_size(tag) {
+                _ if tag == tag::UTF8 => 2 + usize::from(u16::from_be_bytes([high, low])),
+                Some(size) => size,
+                None => return Err(FormatError::in_file(format_args!("Unknown constant tag {tag}"))),
             };
-            index += 1;
+            index += if matches!(tag, tag::LONG | tag::DOUBLE) { 2 } else { 1 };
+        }
+        if index > count {
+            return Err(FormatError::in_file(format_args!("Invalid constant pool entry {}", count - 1)));
         }
         let bytes = reader.take(offset).filter(|_| offset < UNUSABLE as usize).ok_or_else(FormatError::truncated)?;
         Ok(Self { bytes, offsets })
