@@ -24,7 +24,16 @@ impl Encoding {
     /// The cheapest encoding that reaches every address below `end`.
     pub fn reaching(end: usize) -> Option<Encoding> {
         const { assert!(HEAP_LIMIT == 1 << (32 + 5)) };
-        [0, 3, 4, 5].into_iter().find(|shift| end <= 1 << (32 + shift)).map(Encoding::with_shift)
+        [0, 3, 4, 5].into_iter().map(Encoding::with_shift).find(|encoding| end <= encoding.reach())
+    }
+
+    pub(crate) fn make_current(self) {
+        CURRENT_SHIFT.store(self.shift, Ordering::Relaxed);
+    }
+
+    /// The first address that this encoding cannot express.
+    pub(crate) fn reach(self) -> usize {
+        1 << (32 + self.shift)
     }
 
     #[inline]

@@ -1,10 +1,11 @@
 //! Addresses, objects, root slots, and the little that the collector knows about a class.
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use crate::Encoding;
-use crate::layout::{ARRAY_BASE, ARRAY_LENGTH_OFFSET};
+use crate::layout::{ARRAY_BASE, ARRAY_LENGTH_OFFSET, HEAP_START, REFERENCE_SIZE};
 
 static MIRROR_SHAPE_OFFSET: AtomicU32 = AtomicU32::new(0);
 
@@ -29,7 +30,7 @@ pub enum ShapeKind {
     Mirror,
 }
 
-/// The start of the record that a class id points at.
+/// The start of the record that a class id points at, which lies in `METADATA_START..METADATA_END`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Shape {
@@ -43,6 +44,12 @@ pub struct Shape {
 }
 
 impl Shape {
+    #[inline]
+    pub(crate) fn at(class_id: u32) -> &'static Shape {
+        // SAFETY: a class id, like a mirror's shape field, is the address of a shape that outlives the object.
+        unsafe { &*(class_id as usize as *const Shape) }
+    }
+
     /// Aligned bytes of an array of this shape.
     #[inline]
     pub fn array_size(&self, length: usize) -> usize {
@@ -67,35 +74,134 @@ impl ObjectRef {
         self.0.get()
     }
 
+    /// The object at an address that is known not to be null.
     #[inline]
-    fn word(self, offset: usize) -> u32 {
-        // SAFETY: `self` is an object, and the callers pass offsets that its shape has.
-        unsafe { ((self.address() + offset) as *const u32).read() }
+    pub(crate) fn at(address: usize) -> ObjectRef {
+        debug_assert!(address >= HEAP_START);
+        // SAFETY: the collector calls this only with addresses inside a region.
+        ObjectRef(unsafe { NonZeroUsize::new_unchecked(address) })
     }
 
     #[inline]
-    fn shape_at(self, offset: usize) -> &'static Shape {
-        // SAFETY: a class id, like a mirror's shape field, is the address of a shape that outlives the object.
-        unsafe { &*(self.word(offset) as usize as *const Shape) }
+    fn read<T: Copy>(self, offset: usize) -> T {
+        // SAFETY: `self` is an object, and the callers pass offsets at which its shape has a `T`.
+        unsafe { ((self.address() + offset) as *const T).read() }
+    }
+
+    /// The class id in the low half and the status word in the high half.
+    #[inline]
+    pub(crate) fn header(self) -> &'static AtomicU64 {
+        // SAFETY: every object starts with an aligned header.
+        unsafe { AtomicU64::from_ptr(self.address() as *mut u64) }
+    }
+
+    #[inline]
+    pub(crate) fn class_id(self) -> u32 {
+        self.read(0)
     }
 
     /// The shape that the class id points at.
     #[inline]
     pub fn shape(self) -> &'static Shape {
-        self.shape_at(0)
+        Shape::at(self.class_id())
+    }
+
+    /// The shape that lists all of a mirror's references and gives its size.
+    pub(crate) fn mirror_shape(self) -> &'static Shape {
+        Shape::at(self.read(MIRROR_SHAPE_OFFSET.load(Ordering::Relaxed) as usize))
+    }
+
+    #[inline]
+    pub(crate) fn length(self) -> usize {
+        self.read::<u32>(ARRAY_LENGTH_OFFSET) as usize
+    }
+
+    pub(crate) fn soft_timestamp(self, layouts: &ObjectLayouts) -> i64 {
+        self.read(layouts.soft_timestamp as usize)
     }
 
     /// Aligned bytes of the whole object.
     #[inline]
     pub fn size(self) -> usize {
-        let shape = self.shape();
+        self.size_given(self.shape())
+    }
+
+    /// The size, without reading a header that another worker may be replacing.
+    #[inline(always)]
+    pub(crate) fn size_given(self, shape: &Shape) -> usize {
         match shape.kind {
-            ShapeKind::PrimitiveArray | ShapeKind::ReferenceArray => {
-                shape.array_size(self.word(ARRAY_LENGTH_OFFSET) as usize)
-            }
-            ShapeKind::Mirror => self.shape_at(MIRROR_SHAPE_OFFSET.load(Ordering::Relaxed) as usize).size as usize,
+            ShapeKind::Instance => shape.size as usize,
+            ShapeKind::PrimitiveArray | ShapeKind::ReferenceArray => shape.array_size(self.length()),
+            ShapeKind::Mirror => self.mirror_shape().size as usize,
             _ => shape.size as usize,
         }
+    }
+
+    #[inline]
+    pub(crate) fn field(self, offset: u32) -> Field {
+        Field(self.address() + offset as usize)
+    }
+
+    /// The elements of a reference array that lie within `bounds`.
+    #[inline]
+    pub(crate) fn elements_within(self, bounds: Range<usize>) -> impl DoubleEndedIterator<Item = Field> {
+        let base = self.address() + ARRAY_BASE;
+        let start = base.max(bounds.start);
+        let end = (base + self.length() * REFERENCE_SIZE).min(bounds.end);
+        (0..end.saturating_sub(start) / REFERENCE_SIZE).map(move |index| Field(start + index * REFERENCE_SIZE))
+    }
+
+    /// Visits the reference fields that lie within `bounds`, a referent like any other.
+    #[inline(always)]
+    pub(crate) fn for_each_field(self, bounds: Range<usize>, visit: impl FnMut(Field)) {
+        let shape = self.shape();
+        let offsets = match shape.kind {
+            ShapeKind::PrimitiveArray => return,
+            ShapeKind::ReferenceArray => return self.elements_within(bounds).for_each(visit),
+            ShapeKind::Mirror => self.mirror_shape().references,
+            _ => shape.references,
+        };
+        offsets.iter().map(|&offset| self.field(offset)).filter(|field| bounds.contains(&field.0)).for_each(visit);
+    }
+}
+
+/// Bounds that leave no field out.
+pub(crate) const EVERYWHERE: Range<usize> = 0..usize::MAX;
+
+/// The address of a 4-byte reference inside an object.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field(pub usize);
+
+impl Field {
+    #[inline]
+    pub fn load(self, encoding: Encoding) -> usize {
+        // SAFETY: a field is derived from an object and its shape, and one worker at a time handles it.
+        encoding.decode(unsafe { (self.0 as *const u32).read() })
+    }
+
+    #[inline]
+    pub fn store(self, encoding: Encoding, address: usize) {
+        // SAFETY: as in `load`.
+        unsafe { (self.0 as *mut u32).write(encoding.encode(address)) }
+    }
+}
+
+/// Offsets of the fields of the class library that the collector uses.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ObjectLayouts {
+    /// In a mirror: the 32-bit address of the shape of the whole object.
+    pub mirror_shape_offset: u32,
+    /// `Reference.referent`.
+    pub referent: u32,
+    /// `Reference.next`.
+    pub next: u32,
+    /// `SoftReference.timestamp`.
+    pub soft_timestamp: u32,
+}
+
+impl ObjectLayouts {
+    pub(crate) fn make_current(&self) {
+        MIRROR_SHAPE_OFFSET.store(self.mirror_shape_offset, Ordering::Relaxed);
     }
 }
 

@@ -1,0 +1,7 @@
+//! What differs between processors.
+
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+mod processor;
+
+pub(crate) use processor::prefetch;

@@ -1,0 +1,180 @@
+//! The user's choices, and the limits that follow from them and from the machine.
+
+use std::fmt;
+
+use crate::Encoding;
+use crate::layout::{AGE_MASK, AGE_SHIFT, HEAP_LIMIT, HEAP_START};
+use crate::memory::{KB, MB};
+use crate::regions::REGION_SIZE;
+
+pub(crate) const OLDEST_AGE: u8 = (AGE_MASK >> AGE_SHIFT) as u8;
+const SMALLEST_HEAP: usize = 2 * MB;
+const LARGEST_HEAP: usize = HEAP_LIMIT - HEAP_START;
+
+/// The policy that collects the heap.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Collector {
+    /// Everything on the thread that asks.
+    Serial,
+    /// As `Serial`, until a collection proves big enough to share between workers.
+    #[default]
+    Parallel,
+}
+
+/// Sizes are in bytes.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// `-Xms`: memory that the heap may use freely. It is still committed only on demand.
+    pub initial: Option<usize>,
+    /// `-Xmx`.
+    pub maximum: Option<usize>,
+    /// `-Xmn`: fixes the size of the young generation.
+    pub young: Option<usize>,
+    /// An object is promoted, at the latest, by the young collection after this many. 16 means 15.
+    pub max_tenuring_threshold: u8,
+    /// The threshold until survival has been observed. It is lowered to the maximum.
+    pub initial_tenuring_threshold: u8,
+    /// The default maximum, as a share of the machine's or the container's memory.
+    pub max_ram_percentage: f64,
+    pub collector: Collector,
+    /// Threads of the parallel collector, the asking one included. By default, one for each processor.
+    pub workers: Option<usize>,
+    /// Check the heap before and after each collection, and overwrite freed memory.
+    pub verify: bool,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            initial: None,
+            maximum: None,
+            young: None,
+            max_tenuring_threshold: OLDEST_AGE,
+            initial_tenuring_threshold: 7,
+            max_ram_percentage: 25.0,
+            collector: Collector::default(),
+            workers: None,
+            verify: false,
+        }
+    }
+}
+
+/// Why a heap could not be made.
+#[derive(Debug)]
+pub enum ConfigError {
+    MaximumTooSmall { maximum: usize },
+    MaximumTooLarge { maximum: usize },
+    InitialAboveMaximum { initial: usize, maximum: usize },
+    YoungNotBelowMaximum { young: usize, maximum: usize },
+    TenuringThreshold(u8),
+    RamPercentage(f64),
+    NoWorkers,
+    Reservation { maximum: usize, cause: std::io::Error },
+}
+
+/// A size as it is written on the command line.
+struct Size(usize);
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match [(KB * MB, 'g'), (MB, 'm'), (KB, 'k')].into_iter().find(|(unit, _)| self.0.is_multiple_of(*unit)) {
+            Some((unit, letter)) if self.0 != 0 => write!(f, "{}{letter}", self.0 / unit),
+            _ => write!(f, "{} bytes", self.0),
+        }
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::MaximumTooSmall { maximum } => {
+                write!(f, "Too small maximum heap: {} is below the limit of {}", Size(maximum), Size(SMALLEST_HEAP))
+            }
+            Self::MaximumTooLarge { maximum } => {
+                write!(f, "Too large heap: {} is above the limit of {}", Size(maximum), Size(LARGEST_HEAP))
+            }
+            Self::InitialAboveMaximum { initial, maximum } => write!(
+                f,
+                "Initial heap size set to a larger value than the maximum heap size: -Xms is {}, -Xmx is {}",
+                Size(initial),
+                Size(maximum)
+            ),
+            Self::YoungNotBelowMaximum { young, maximum } => write!(
+                f,
+                "The young generation must be smaller than the maximum heap size: -Xmn is {}, -Xmx is {}",
+                Size(young),
+                Size(maximum)
+            ),
+            Self::TenuringThreshold(age) => {
+                write!(f, "A tenuring threshold of {age} is above the limit of {}", OLDEST_AGE + 1)
+            }
+            Self::RamPercentage(share) => write!(f, "MaxRAMPercentage is {share}, outside the range 0 to 100"),
+            Self::NoWorkers => write!(f, "The parallel collector needs at least 1 thread"),
+            Self::Reservation { maximum, ref cause } => {
+                write!(f, "Could not reserve enough space for a {} object heap: {cause}", Size(maximum))
+            }
+        }
+    }
+}
+
+impl std::error::Error for ConfigError {}
+
+/// A checked configuration. Sizes are in regions.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub initial: usize,
+    pub maximum: usize,
+    pub young: Option<usize>,
+    pub encoding: Encoding,
+}
+
+impl Limits {
+    /// The heap takes more addresses than memory, so that a large object nearly always finds adjacent regions.
+    pub fn reservation_end(&self) -> usize {
+        (HEAP_START + 2 * self.maximum * REGION_SIZE + 64 * MB).min(self.encoding.reach())
+    }
+}
+
+impl Config {
+    pub(crate) fn limits(&self) -> Result<Limits, ConfigError> {
+        let threshold = self.max_tenuring_threshold.max(self.initial_tenuring_threshold);
+        if threshold > OLDEST_AGE + 1 {
+            return Err(ConfigError::TenuringThreshold(threshold));
+        }
+        if !(0.0..=100.0).contains(&self.max_ram_percentage) {
+            return Err(ConfigError::RamPercentage(self.max_ram_percentage));
+        }
+        if self.collector == Collector::Parallel && self.workers == Some(0) {
+            return Err(ConfigError::NoWorkers);
+        }
+        let initial = self.initial.unwrap_or(0);
+        let maximum = self.maximum.unwrap_or_else(|| self.default_maximum());
+        let encoding =
+            Encoding::reaching(HEAP_START.saturating_add(maximum)).ok_or(ConfigError::MaximumTooLarge { maximum })?;
+        if maximum < SMALLEST_HEAP {
+            return Err(ConfigError::MaximumTooSmall { maximum });
+        }
+        if initial > maximum {
+            return Err(ConfigError::InitialAboveMaximum { initial, maximum });
+        }
+        if let Some(young) = self.young.filter(|&young| young >= maximum) {
+            return Err(ConfigError::YoungNotBelowMaximum { young, maximum });
+        }
+        let regions = |bytes: usize| bytes.div_ceil(REGION_SIZE);
+        Ok(Limits { initial: regions(initial), maximum: regions(maximum), young: self.young.map(regions), encoding })
+    }
+
+    /// The share of memory, raised to hold the sizes that the user did give.
+    fn default_maximum(&self) -> usize {
+        let share = (available_memory() as f64 * self.max_ram_percentage / 100.0) as usize;
+        let around_young = self.young.map_or(0, |young| young.saturating_add(young / 2));
+        share.max(around_young).clamp(4 * SMALLEST_HEAP, LARGEST_HEAP).max(self.initial.unwrap_or(0))
+    }
+}
+
+/// The machine's memory, or the container's if that is less.
+fn available_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+}

@@ -1,0 +1,8 @@
+//! Drives the heap as a VM would, with made-up classes and no Java.
+
+mod config;
+mod model;
+mod references;
+mod sizing;
+mod unloading;
+mod world;
