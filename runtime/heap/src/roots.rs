@@ -4,10 +4,10 @@ use crate::{ObjectRef, Slot};
 
 /// The references into the heap from outside it.
 ///
-/// Each method may be called several times in one collection, always on the thread that called `Heap::collect`, and a
-/// slot may be reported more than once. A young collection has updated a slot by the time `visit` returns. A full
-/// collection updates the slots only after its last calls of `strong` and `weak`, so those must report locations that
-/// stay where they are. The only methods of the heap that may be called from here are `is_young` and `retire`.
+/// Each method may be called several times in one collection, always on the thread that called `Heap::collect`. A slot
+/// may be reported more than once, and is done with when `visit` returns, so it may be a temporary copy. After
+/// `marking_finished`, every call must report the same slots in the same order. Objects must not be read, since they
+/// may be on the move, and of the heap's methods only `is_young` and `retire` may be called.
 pub trait Roots {
     /// Reports the slots that keep their object alive. With `young_only`, those that hold no young object may be left out.
     fn strong(&mut self, young_only: bool, visit: &mut dyn FnMut(Slot));

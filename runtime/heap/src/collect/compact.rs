@@ -12,7 +12,7 @@ use super::workers::Patience;
 use crate::object::EVERYWHERE;
 use crate::regions::{Kind, Placement, REGION_SIZE, Region, Regions};
 use crate::spaces::{Buffer, Occupancy, Spaces};
-use crate::{Encoding, ObjectRef, ShapeKind, Slot, memory, starts};
+use crate::{Encoding, ObjectRef, ShapeKind, memory, starts};
 
 /// A quick collection leaves a region that is this full where it is.
 const DENSE: usize = REGION_SIZE / 16 * 15;
@@ -154,17 +154,18 @@ impl Plan {
         if self.is_moving(address) { self.marks.destination(address) } else { address }
     }
 
-    /// All slots are read before any is written, since one that is reported twice must not be forwarded twice.
+    /// An address does not tell whether it has been forwarded, and a slot may be reported twice, or be a copy that
+    /// lives only for its visit. So one round reads every slot, and a second writes them in the same order.
     fn update_roots(&self, collection: &mut Collection) {
-        let mut updates = Vec::new();
-        let mut note = |slot: Slot| {
-            if self.is_moving(slot.load()) {
-                updates.push((slot, self.forward(slot.load())));
-            }
-        };
-        collection.roots.strong(false, &mut note);
-        collection.roots.weak(false, &mut note);
-        updates.into_iter().for_each(|(slot, address)| slot.store(address));
+        let mut originals = Vec::new();
+        collection.visit_all_roots(&mut |slot| originals.push(slot.load()));
+        let mut originals = originals.into_iter();
+        collection.visit_all_roots(&mut |slot| {
+            let original = originals.next().unwrap_or(0);
+            let forwarded = self.forward(original);
+            assert!([original, forwarded].contains(&slot.load()), "the roots changed order during a collection");
+            slot.store(forwarded);
+        });
         for reference in &mut collection.references {
             *reference = ObjectRef::at(self.forward(reference.address()));
         }

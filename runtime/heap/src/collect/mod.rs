@@ -17,7 +17,7 @@ pub(crate) use workers::Workers;
 
 use crate::heap::State;
 use crate::regions::{LARGEST_SMALL_OBJECT, REGION_SIZE};
-use crate::{ObjectRef, Roots, Usage};
+use crate::{ObjectRef, Roots, Slot, Usage};
 
 /// Why the world was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,6 +95,11 @@ impl Collection<'_> {
             verify::check(&state.spaces, &mut self, "after");
         }
         Outcome { satisfied, references: self.references, full, before, after: state.usage(), pause: started.elapsed() }
+    }
+
+    fn visit_all_roots(&mut self, visit: &mut dyn FnMut(Slot)) {
+        self.roots.strong(false, visit);
+        self.roots.weak(false, visit);
     }
 
     fn discovery(&self, state: &State, clear_soft: bool) -> Discovery {

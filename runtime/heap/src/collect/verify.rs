@@ -7,15 +7,13 @@ use crate::layout::{HEADER_SIZE, HEAP_START, METADATA_END, METADATA_START};
 use crate::object::EVERYWHERE;
 use crate::regions::{Kind, LARGEST_SMALL_OBJECT, Region};
 use crate::spaces::Spaces;
-use crate::{Encoding, ObjectRef, Shape, Slot, starts};
+use crate::{Encoding, ObjectRef, Shape, starts};
 
 /// Checks everything that the roots or the old generation reach. `moment` is "before" or "after".
 pub(super) fn check(spaces: &Spaces, collection: &mut Collection, moment: &'static str) {
     let end = spaces.regions.end();
     let mut verifier = Verifier { moment, end, seen: Marks::new(end), unscanned: Vec::new() };
-    let mut visit = |slot: Slot| verifier.reach(slot.load(), || format!("the root {slot:x?}"));
-    collection.roots.strong(false, &mut visit);
-    collection.roots.weak(false, &mut visit);
+    collection.visit_all_roots(&mut |slot| verifier.reach(slot.load(), || format!("the root {slot:x?}")));
     for object in collection.pinned.iter().chain(&collection.references) {
         verifier.reach(object.address(), || "a pin or a pending reference".to_owned());
     }

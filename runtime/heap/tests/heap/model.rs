@@ -93,7 +93,8 @@ impl Program {
             }
         }
         let Some(address) = attempt else {
-            (0..self.strong.len()).step_by(2).for_each(|index| self.set_root(index, 0));
+            (0..self.strong.len()).for_each(|index| self.set_root(index, 0));
+            self.pins.drain(..).for_each(|address| self.world.heap.unpin(object(address)));
             return 0;
         };
         let body = if length.is_some() { ARRAY_LENGTH_OFFSET + 4 } else { STATUS_OFFSET };
@@ -156,8 +157,8 @@ impl Program {
         match self.rng.u32(..30_000) {
             0 => _ = self.collect(Request::Full),
             1 => _ = self.collect(Request::LastResort { size: 8 }),
-            2..5 => _ = self.collect(Request::Young),
-            5..20 => self.toggle_pin(),
+            2..8 => _ = self.collect(Request::Young),
+            8..20 => self.toggle_pin(),
             20..100 => {
                 let (index, address) = (self.rng.usize(..self.weak.len()), self.pick());
                 (self.world.roots.weak[index], self.weak[index]) = (address, id_at(address));
@@ -241,6 +242,7 @@ fn run(config: Config, roots: usize, steps: usize) {
         let mut program = Program::new(config.clone(), seed, roots);
         (0..steps).for_each(|_| program.step());
         program.collect(Request::Full);
+        println!("{:?}", program.world.heap.usage());
         assert!(program.world.heap.usage().young.count > 0);
     }
 }
@@ -256,7 +258,7 @@ fn roomy_heap() {
 
 #[test]
 fn heap_so_tight_that_evacuation_fails() {
-    run(serial(3 * MB), 2000, 60_000);
+    run(serial(3 * MB), 2000, 100_000);
 }
 
 #[test]

@@ -57,6 +57,15 @@ pub fn report(slots: &mut [usize], visit: &mut dyn FnMut(Slot)) {
     slots.iter_mut().for_each(|slot| visit(unsafe { Slot::new(slot) }));
 }
 
+fn report_twice(slots: &mut [usize], visit: &mut dyn FnMut(Slot)) {
+    report(slots, visit);
+    for slot in slots {
+        let mut copy = [*slot];
+        report(&mut copy, visit);
+        [*slot] = copy;
+    }
+}
+
 #[derive(Default)]
 pub struct Tables {
     pub strong: Vec<usize>,
@@ -64,14 +73,14 @@ pub struct Tables {
     pub clock: i64,
 }
 
-/// Reports every slot twice, as the heap allows.
+/// As the heap allows, every slot is reported twice, the second time through a copy.
 impl Roots for Tables {
     fn strong(&mut self, _: bool, visit: &mut dyn FnMut(Slot)) {
-        (0..2).for_each(|_| report(&mut self.strong, visit));
+        report_twice(&mut self.strong, visit);
     }
 
     fn weak(&mut self, _: bool, visit: &mut dyn FnMut(Slot)) {
-        (0..2).for_each(|_| report(&mut self.weak, visit));
+        report_twice(&mut self.weak, visit);
     }
 
     fn soft_clock(&self) -> i64 {
