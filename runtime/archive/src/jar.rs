@@ -11,7 +11,7 @@ use rawzip::{CompressionMethod, FileReader, RECOMMENDED_BUFFER_SIZE, ZipArchive,
 /// No Java array, and so no class file, is longer.
 const LONGEST_ENTRY: u64 = i32::MAX as u64;
 
-pub struct Jar {
+pub(crate) struct Jar {
     archive: ZipArchive<FileReader>,
     entries: HashMap<Box<[u8]>, (ZipArchiveEntryWayfinder, CompressionMethod)>,
 }
@@ -26,11 +26,6 @@ impl Jar {
             entries.insert(entry.file_path().as_bytes().into(), (entry.wayfinder(), entry.compression_method()));
         }
         Ok(Self { archive, entries })
-    }
-
-    /// The names of the entries, in no particular order.
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.entries.keys().filter_map(|name| str::from_utf8(name).ok())
     }
 
     /// The contents of the entry called `name`, checked against its size and checksum.

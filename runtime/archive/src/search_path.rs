@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use merapi_classfile::mutf8;
 
-use crate::Jar;
+use crate::jar::Jar;
 
 /// As in `java`, an entry that does not exist or is not a jar is passed over.
 #[derive(Default)]

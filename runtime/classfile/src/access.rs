@@ -49,6 +49,30 @@ impl Access {
         self.0 & flags != 0
     }
 
+    /// The flags that count for a class. Old compilers left interfaces without `ABSTRACT`.
+    pub(crate) fn of_class(self, major_version: u16) -> Self {
+        let module = if major_version >= 53 { Self::MODULE } else { 0 };
+        let implied = if major_version < 50 && self.is_interface() { Self::ABSTRACT } else { 0 };
+        Self(self.0 & (0x7631 | module) | implied)
+    }
+
+    pub(crate) fn of_inner_class(self, major_version: u16) -> Self {
+        Self(self.of_class(major_version).0 | self.0 & (Self::PRIVATE | Self::PROTECTED | Self::STATIC))
+    }
+
+    pub(crate) fn of_field(self) -> Self {
+        Self(self.0 & 0x50df)
+    }
+
+    /// The flags that count for a method. A class initialiser had no need to say `STATIC` before version 51.
+    pub(crate) fn of_method(self, name: &[u8], major_version: u16) -> Self {
+        Self(match name {
+            b"<clinit>" if major_version < 51 => Self::STATIC,
+            b"<clinit>" => self.0 & (Self::STATIC | Self::STRICT),
+            _ => self.0 & 0x1dff,
+        })
+    }
+
     #[inline]
     pub const fn is_package_private(self) -> bool {
         !self.has(Self::PUBLIC | Self::PROTECTED | Self::PRIVATE)

@@ -46,6 +46,12 @@ impl<'a> Attributes<'a> {
         (0..self.count).map_while(move |_| read_entry(&mut reader))
     }
 
+    /// Whether the attributes fill their bytes exactly, which only those of a `Code` attribute may fail to do.
+    pub(crate) fn is_exact(self) -> bool {
+        let mut reader = Reader::new(self.bytes);
+        (0..self.count).all(|_| read_entry(&mut reader).is_some()) && reader.rest().is_empty()
+    }
+
     pub fn iter(self, pool: &ConstantPool<'a>) -> impl Iterator<Item = Attribute<'a>> {
         self.entries().map(|(name, body)| Attribute { name: pool.utf8(name).unwrap_or_default(), body })
     }

@@ -6,6 +6,7 @@ use crate::{Access, Attributes, ConstantPool, FormatError, Reader};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
+/// Access flags, here and in the members, are without the bits that the specification says to ignore.
 #[derive(Clone, Debug)]
 pub struct ClassFile<'a> {
     pub bytes: &'a [u8],
@@ -48,7 +49,7 @@ impl<'a> ClassFile<'a> {
         let reader = &mut Reader::new(bytes);
         let (major_version, minor_version) = read_version(reader)?;
         let pool = ConstantPool::read(reader)?;
-        let access = Access(number(reader)?);
+        let access = Access(number(reader)?).of_class(major_version);
         let this_class = number(reader)?;
         let name = pool.class_name(this_class).ok_or_else(|| {
             FormatError::in_file(format_args!("Invalid this class index {this_class} in constant pool"))
@@ -59,8 +60,8 @@ impl<'a> ClassFile<'a> {
             return Err(FormatError::in_file(format_args!("Invalid superclass index {super_class}")));
         }
         let interfaces = read_interfaces(reader, &pool)?;
-        let fields = read_members(reader, &pool, "field")?;
-        let methods = read_members(reader, &pool, "method")?;
+        let fields = read_members(reader, &pool, "field", |access, _| access.of_field())?;
+        let methods = read_members(reader, &pool, "method", |access, name| access.of_method(name, major_version))?;
         let attributes = Attributes::read(reader).ok_or_else(FormatError::truncated)?;
         if !reader.rest().is_empty() {
             return Err(FormatError::around_name("Extra bytes at the end of class file ", ""));
@@ -103,6 +104,7 @@ fn read_members<'a>(
     reader: &mut Reader<'a>,
     pool: &ConstantPool<'a>,
     sort: &str,
+    effective: impl Fn(Access, &[u8]) -> Access,
 ) -> Result<Vec<Member<'a>>, FormatError> {
     let text = |index, part| {
         let adjective = if sort == "field" { "Invalid" } else { "Illegal" };
@@ -113,9 +115,10 @@ fn read_members<'a>(
     let count = number(reader)?;
     let mut members = Vec::with_capacity(count.into());
     for _ in 0..count {
+        let (access, name) = (Access(number(reader)?), text(number(reader)?, "name")?);
         members.push(Member {
-            access: Access(number(reader)?),
-            name: text(number(reader)?, "name")?,
+            access: effective(access, name),
+            name,
             descriptor: text(number(reader)?, "signature")?,
             attributes: Attributes::read(reader).ok_or_else(FormatError::truncated)?,
         });

@@ -107,7 +107,7 @@ pub fn dimensions(descriptor: &[u8]) -> usize {
 
 /// Takes the field descriptor at the front of `rest`, unless a parameter list ends there.
 #[inline]
-pub(crate) fn take_parameter<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+fn take_parameter<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let element = dimensions(rest);
     let last = match rest.get(element)? {
         b')' => return None,

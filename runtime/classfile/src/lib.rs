@@ -8,23 +8,27 @@
 mod access;
 mod attributes;
 pub mod bytecode;
+mod check;
 mod class;
 mod code;
 pub mod descriptor;
 mod error;
 pub mod flow;
 pub mod mutf8;
+mod null_pointer;
 mod pool;
 mod reader;
 mod views;
 
 pub use access::Access;
 pub use attributes::{Attribute, Attributes};
+pub use check::{Limits, check_format, check_version};
 pub use class::{ClassFile, Member};
 pub use code::{Code, Handler, LocalVariable};
 pub use descriptor::{BasicType, Kind};
 pub use error::FormatError;
 pub use flow::inline_subroutines;
+pub use null_pointer::null_pointer_message;
 pub use pool::{Constant, ConstantPool, DynamicRef, MemberRef, tag};
 pub use reader::{Indices, Reader};
 pub use views::{BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent, annotation_types};

@@ -93,13 +93,14 @@ impl<'a> ClassFile<'a> {
         self.attribute_since(61, b"PermittedSubclasses")?.indices()
     }
 
+    /// The entries of `InnerClasses`, with the flags that count.
     pub fn inner_classes(&self) -> impl Iterator<Item = InnerClass<'a>> {
         counted_rows(self.attributes.find(&self.pool, b"InnerClasses").unwrap_or_default()).map(
             |[inner, outer, name, access]| InnerClass {
                 inner,
                 outer,
                 name: self.pool.utf8(name),
-                access: Access(access),
+                access: Access(access).of_inner_class(self.major_version),
             },
         )
     }

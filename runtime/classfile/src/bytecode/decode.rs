@@ -35,14 +35,14 @@ const INVOKES: [InvokeKind; 3] = [InvokeKind::Virtual, InvokeKind::Special, Invo
 /// The instruction at `bci` and the position of the next; `None` if it is unknown or cut short.
 ///
 /// Branch targets are not checked: one before the start of the method wraps to a large number.
-#[inline]
+#[inline(always)]
 pub fn decode(bytecode: &[u8], bci: u32) -> Option<(Instruction<'_>, u32)> {
     let mut reader = Reader::new(bytecode.get(bci as usize..)?);
     let instruction = read(&mut reader, bci)?;
     Some((instruction, (bytecode.len() - reader.rest().len()) as u32))
 }
 
-#[inline]
+#[inline(always)]
 fn read<'a>(reader: &mut Reader<'a>, bci: u32) -> Option<Instruction<'a>> {
     use Instruction as I;
     let opcode = reader.u8()?;

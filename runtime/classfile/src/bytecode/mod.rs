@@ -74,17 +74,23 @@ impl<'a> Instruction<'a> {
     /// Where the instruction can branch to, possibly with repeats. A switch's default comes first.
     #[inline]
     pub fn targets(&self) -> impl Iterator<Item = u32> + use<'a> {
-        let (first, cases) = match *self {
+        let first = match *self {
             Self::IfZero(_, target)
             | Self::IfInts(_, target)
             | Self::IfNull(_, target)
             | Self::IfReferences(_, target)
             | Self::Goto(target)
-            | Self::Jsr(target) => (Some(target), None),
-            Self::Switch(switch) => (Some(switch.default()), Some(switch.cases())),
-            _ => (None, None),
+            | Self::Jsr(target) => Some(target),
+            Self::Switch(switch) => Some(switch.default()),
+            _ => None,
         };
-        first.into_iter().chain(cases.into_iter().flatten().map(|(_, target)| target))
+        first.into_iter().chain(self.switch().cases().map(|(_, target)| target))
+    }
+
+    /// The instruction as a switch, which has no cases unless it is one.
+    #[inline]
+    fn switch(&self) -> Switch<'a> {
+        if let Self::Switch(switch) = *self { switch } else { Switch { bci: 0, default: 0, low: None, words: &[] } }
     }
 }
 

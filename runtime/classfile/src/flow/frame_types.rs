@@ -2,8 +2,6 @@
 //!
 //! Interpreter slots carry no tags, so this is how the collector and on-stack replacement tell references from numbers.
 
-use std::convert::Infallible;
-
 use super::{Blocks, Slots, Worklist, stack_effect};
 use crate::bytecode::{Instruction, instructions_from};
 use crate::descriptor::parameters;
@@ -105,11 +103,9 @@ impl Solver<'_> {
     }
 
     fn flow(&mut self, node: usize, frame: &Frame) {
-        let conflict = |_, _| Ok::<_, Infallible>(None);
         match &mut self.entries[node] {
             Some(known) => {
-                let changes = [known.locals.merge(&frame.locals, conflict), known.stack.merge(&frame.stack, conflict)];
-                if !changes.contains(&Ok(true)) {
+                if !(known.locals.forget_differences(&frame.locals) | known.stack.forget_differences(&frame.stack)) {
                     return;
                 }
             }
@@ -134,9 +130,7 @@ impl Frame {
             _ => {}
         }
         let effect = stack_effect(instruction, pool)?;
-        for _ in 0..effect.popped {
-            self.stack.pop()?;
-        }
+        self.stack.drop_top(effect.popped)?;
         effect.pushed.into_iter().for_each(|kind| push(&mut self.stack, kind));
         Some(())
     }

@@ -3,11 +3,12 @@
 //! An analysis keeps a frame for each block, and a method may have 65,535 slots and as many blocks. So slots past the
 //! first few sit in chunks that copies share until one writes. Ordinary methods never get there.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use crate::bytecode::Shuffle;
 
-const NEAR: usize = 128;
+const NEAR: usize = 64;
 const CHUNK: usize = 128;
 
 /// A growable list in which everything past the end reads as `T::default()`.
@@ -101,6 +102,11 @@ impl<T: Copy + Default + PartialEq> Slots<T> {
         value
     }
 
+    /// Pops `count` slots. `None` if there are fewer.
+    pub fn drop_top(&mut self, count: usize) -> Option<()> {
+        (0..count).try_for_each(|_| self.pop().map(drop))
+    }
+
     pub fn clear(&mut self) {
         self.near.clear();
         (self.len, self.far) = (0, None);
@@ -123,15 +129,15 @@ impl<T: Copy + Default + PartialEq> Slots<T> {
         (0..len).map(|index| self.get(index)).collect()
     }
 
-    /// Each index at which the two lists differ, with the value here and the value in `other`.
+    /// Each index of this list at which `other` differs, with the value here and the value in `other`.
     #[inline]
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (usize, T, T)> + 'a {
-        let len = self.len.max(other.len);
+        let len = self.len;
         let shared = self.far.as_ref().map(Arc::as_ptr) == other.far.as_ref().map(Arc::as_ptr);
         let chunks = if shared { 0 } else { len.saturating_sub(NEAR).div_ceil(CHUNK) };
         let unshared =
             (0..chunks).filter(|&number| self.chunk(number).map(Arc::as_ptr) != other.chunk(number).map(Arc::as_ptr));
-        let far = unshared.flat_map(|number| NEAR + number * CHUNK..NEAR + (number + 1) * CHUNK);
+        let far = unshared.flat_map(move |number| NEAR + number * CHUNK..len.min(NEAR + (number + 1) * CHUNK));
         let pairs = (0..len.min(NEAR)).chain(far).map(|index| (index, self.get(index), other.get(index)));
         pairs.filter(|(_, here, there)| here != there)
     }
@@ -146,21 +152,34 @@ impl<T: Copy + Default + PartialEq> Slots<T> {
             }
         }
         changes.iter().for_each(|&(index, value)| self.set(index, value));
-        if !changes.is_empty() && self.far.is_some() && self.differences(other).all(|(index, ..)| index < NEAR) {
+        // Sharing what has become equal makes later comparisons quick.
+        if !changes.is_empty()
+            && self.far.is_some()
+            && self.len == other.len
+            && self.differences(other).all(|(index, ..)| index < NEAR)
+        {
             self.far.clone_from(&other.far);
         }
         Ok(!changes.is_empty())
     }
 
-    /// Replaces every `old`, which must not be the default, by `new`.
-    pub fn replace(&mut self, old: T, new: T) {
-        let replace_in =
-            |values: &mut [T]| values.iter_mut().filter(|value| **value == old).for_each(|value| *value = new);
-        replace_in(&mut self.near);
+    /// Resets each value that differs from the one in `other`. Says whether any changed.
+    pub fn forget_differences(&mut self, other: &Self) -> bool {
+        self.merge(other, |_, _| Ok::<_, Infallible>(T::default())) == Ok(true)
+    }
+
+    /// Replaces every `old`, which must not be the default, by `new`. Says whether there was any.
+    pub fn replace(&mut self, old: T, new: T) -> bool {
+        let replace_in = |values: &mut [T]| {
+            let matching = values.iter_mut().filter(|value| **value == old);
+            matching.fold(false, |_, value| std::mem::replace(value, new) == old)
+        };
+        let mut found = replace_in(&mut self.near);
         if let Some(far) = self.far.as_mut().filter(|far| far.iter().any(|chunk| chunk.contains(&old))) {
             for chunk in Arc::make_mut(far).iter_mut().filter(|chunk| chunk.contains(&old)) {
-                replace_in(Arc::make_mut(chunk).as_mut_slice());
+                found |= replace_in(Arc::make_mut(chunk).as_mut_slice());
             }
         }
+        found
     }
 }
