@@ -166,15 +166,8 @@ impl Config {
 
     /// The share of memory, raised to hold the sizes that the user did give.
     fn default_maximum(&self) -> usize {
-        let share = (available_memory() as f64 * self.max_ram_percentage / 100.0) as usize;
+        let share = (crate::available_memory() as f64 * self.max_ram_percentage / 100.0) as usize;
         let around_young = self.young.map_or(0, |young| young.saturating_add(young / 2));
         share.max(around_young).clamp(4 * SMALLEST_HEAP, LARGEST_HEAP).max(self.initial.unwrap_or(0))
     }
-}
-
-/// The machine's memory, or the container's if that is less.
-fn available_memory() -> u64 {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
 }

@@ -130,21 +130,22 @@ pub(crate) fn set(range: Range<usize>, byte: u8) {
 /// Moves an object of `size` bytes, a multiple of 8. The two places may overlap.
 #[inline(always)]
 pub(crate) fn move_object(from: usize, to: usize, size: usize) {
-    /// Two moves that overlap in the middle serve every size from `N` to `2 * N`, without a loop or a call.
+    /// Two moves that overlap in the middle serve every size from one `T` to two, without a loop or a call.
     #[inline(always)]
-    unsafe fn both_ends<const N: usize>(from: usize, to: usize, size: usize) {
-        // SAFETY: `N <= size`, so both ends lie inside the object.
+    unsafe fn both_ends<T>(from: usize, to: usize, size: usize) {
+        let last = size - size_of::<T>();
+        // SAFETY: the object is no smaller than a `T`, so both ends lie inside it.
         unsafe {
-            let (head, tail) = ((from as *const [u8; N]).read(), ((from + size - N) as *const [u8; N]).read());
-            (to as *mut [u8; N]).write(head);
-            ((to + size - N) as *mut [u8; N]).write(tail);
+            let (head, tail) = ((from as *const T).read_unaligned(), ((from + last) as *const T).read_unaligned());
+            (to as *mut T).write_unaligned(head);
+            ((to + last) as *mut T).write_unaligned(tail);
         }
     }
     // SAFETY: `from` is an object of this size, and the collector has set `to` aside for it.
     unsafe {
         match size {
-            16..=32 => both_ends::<16>(from, to, size),
-            33..=64 => both_ends::<32>(from, to, size),
+            16..=32 => both_ends::<u128>(from, to, size),
+            33..=64 => both_ends::<(u128, u128)>(from, to, size),
             _ => std::ptr::copy(from as *const u8, to as *mut u8, size),
         }
     }

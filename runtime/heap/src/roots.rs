@@ -7,9 +7,9 @@ use crate::{ObjectRef, Slot};
 /// Each method may be called several times in one collection, always on the thread that called `Heap::collect`. A slot
 /// may be reported more than once, and is done with when `visit` returns, so it may be a temporary copy. After
 /// `marking_finished`, every call must report the same slots in the same order. Objects must not be read, since they
-/// may be on the move, and of the heap's methods only `is_young` and `retire` may be called.
+/// may be on the move, and of the heap's methods only `is_young` may be called.
 pub trait Roots {
-    /// Reports the slots that keep their object alive. With `young_only`, those that hold no young object may be left out.
+    /// Reports the slots that keep their object alive. With `young_only`, those with no young object may be left out.
     fn strong(&mut self, young_only: bool, visit: &mut dyn FnMut(Slot));
 
     /// Reports the slots that do not keep their object alive. When `visit` returns, the slot of a dead object holds 0.

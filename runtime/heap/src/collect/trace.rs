@@ -12,6 +12,8 @@ use crate::{Encoding, ObjectRef, Shape, ShapeKind, Slot, cards, starts};
 
 /// An array is scanned this many bytes at a time, which bounds the stack and lets workers share it.
 const SLICE: usize = 256 * REFERENCE_SIZE;
+/// What was allocated together is traced together, forwards or backwards, so memory this far to each side is fetched.
+const NEIGHBOURHOOD: usize = 256;
 
 /// A piece of tracing, in one word. The low two bits tell which.
 #[derive(Clone, Copy)]
@@ -112,6 +114,8 @@ pub(super) trait Tracer: Send + Sized {
             if task & Task::TAG == Task::FIELD {
                 let field = Field(task);
                 let target = ObjectRef::at(field.load(self.walk().encoding));
+                prefetch(target.address() + NEIGHBOURHOOD);
+                prefetch(target.address() - NEIGHBOURHOOD);
                 let kept = self.keep::<SHARED>(target);
                 self.update(field, kept);
             } else if task & Task::TAG == Task::SLICES {

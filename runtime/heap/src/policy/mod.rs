@@ -1,6 +1,6 @@
 //! Decides how big each generation is, when to collect the whole heap, and when to give up.
 //!
-//! Memory is spent only where it buys time. Eden starts small enough for the cache and doubles while young collections
+//! Memory is spent only where it buys time. Eden starts small enough for the cache and grows while young collections
 //! take a share of the run that is worth the memory. The old generation may outgrow its live data by a margin that
 //! follows the cost of full collections. All sizes here are in regions.
 
@@ -23,7 +23,7 @@ const SMALLEST_OLD_MARGIN: usize = 12 * REGIONS_PER_MB;
 const OTHER_MEMORY: usize = 32 * REGIONS_PER_MB;
 /// A share of the run in young collections that is never worth more memory.
 const NEGLIGIBLE_COST: f64 = 0.015;
-/// The further share that is tolerated before doubling an eden as big as the rest of the process.
+/// The further share that is tolerated before growing an eden as big as the rest of the process.
 const PRICE_OF_MEMORY: f64 = 0.10;
 /// Eden is resized after this many collections, or sooner if they paused this long.
 const SAMPLE: (u32, Duration) = (3, Duration::from_millis(10));
@@ -167,7 +167,7 @@ impl Policy {
             NEGLIGIBLE_COST + PRICE_OF_MEMORY * weight
         };
         if cost > tolerated(self.eden) {
-            self.eden * 2
+            self.eden + self.eden.min(OTHER_MEMORY / 4).max(self.eden / 2)
         } else if cost * 4.0 < tolerated(self.eden / 2) {
             // Even at half the size, and twice the cost, eden would be well short of growing again.
             self.eden * 7 / 8
@@ -225,13 +225,13 @@ mod tests {
     fn eden_grows_only_while_that_buys_time_and_shrinks_again() {
         let policy = &mut policy(None);
         assert_eq!(settled_eden(policy, 10, |_| 0.01), 4);
-        assert_eq!(settled_eden(policy, 10, |eden| 1.0 / eden), 32);
+        assert_eq!(settled_eden(policy, 10, |eden| 1.0 / eden), 24);
         assert_eq!(settled_eden(policy, 10, |_| 0.001), 4);
     }
 
     #[test]
     fn the_initial_size_is_memory_already_paid_for() {
-        assert_eq!(settled_eden(&mut policy(Some(1024 * MB)), 10, |eden| 1.0 / eden), 128);
+        assert_eq!(settled_eden(&mut policy(Some(1024 * MB)), 10, |eden| 1.0 / eden), 81);
     }
 
     #[test]

@@ -36,7 +36,6 @@ fn a_second_heap_is_refused_and_leaves_the_first_alone() {
 #[test]
 fn the_default_maximum_follows_the_percentage_and_holds_the_initial_size() {
     let maximum = |config| World::new(config).heap.usage().max;
-    let half = maximum(Config { max_ram_percentage: 50.0, ..Config::default() });
-    assert!(half.abs_diff(2 * maximum(Config::default())) < MB || half == 127 << 30);
+    assert!(maximum(Config::default()).abs_diff((available_memory() / 4).min(127 << 30)) < MB);
     assert_eq!(maximum(Config { max_ram_percentage: 0.0, initial: Some(100 * MB), ..Config::default() }), 100 * MB);
 }

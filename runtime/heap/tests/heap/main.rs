@@ -2,6 +2,7 @@
 
 mod config;
 mod model;
+mod parallel;
 mod references;
 mod sizing;
 mod unloading;

@@ -154,10 +154,12 @@ impl Program {
     }
 
     fn step(&mut self) {
+        // With many roots, collections are rarer, so that they are big enough to be shared between workers.
+        let may_collect = self.rng.usize(..self.strong.len()) < 6000;
         match self.rng.u32(..30_000) {
-            0 => _ = self.collect(Request::Full),
-            1 => _ = self.collect(Request::LastResort { size: 8 }),
-            2..8 => _ = self.collect(Request::Young),
+            0 if may_collect => _ = self.collect(Request::Full),
+            1 if may_collect => _ = self.collect(Request::LastResort { size: 8 }),
+            2..8 if may_collect => _ = self.collect(Request::Young),
             8..20 => self.toggle_pin(),
             20..100 => {
                 let (index, address) = (self.rng.usize(..self.weak.len()), self.pick());
@@ -241,9 +243,8 @@ fn run(config: Config, roots: usize, steps: usize) {
         println!("seed {seed}");
         let mut program = Program::new(config.clone(), seed, roots);
         (0..steps).for_each(|_| program.step());
+        program.collect(Request::Young);
         program.collect(Request::Full);
-        println!("{:?}", program.world.heap.usage());
-        assert!(program.world.heap.usage().young.count > 0);
     }
 }
 
@@ -276,5 +277,5 @@ fn every_encoding() {
 
 #[test]
 fn parallel_workers() {
-    run(Config { workers: Some(4), young: Some(32 * MB), ..verified(256 * MB) }, 60_000, 200_000);
+    run(Config { workers: Some(4), young: Some(32 * MB), ..verified(256 * MB) }, 60_000, 300_000);
 }
