@@ -1,0 +1,1 @@
+//! What the JDK's class library expects of a VM: the boot sequence, `JVM_*`, JNI and the VM's own native methods.

@@ -1,0 +1,262 @@
+//! Class loaders: a name space each, and the memory of the classes that they define.
+
+use std::fmt;
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
+use merapi_classfile::{BasicType, descriptor, mutf8};
+use parking_lot::Mutex;
+
+use super::{Class, Definition, Module, Package, constraints};
+use crate::link::LinkError;
+use crate::memory::{Arena, RootTable};
+use crate::{Handle, Obj, Result, Root, Thread, jdk, monitor, string, vm};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum LoaderKind {
+    Boot,
+    Platform,
+    Application,
+    /// Holds the accessors that core reflection generates, which are exempt from verification and access checks.
+    Reflection,
+    Custom,
+}
+
+pub struct Loader {
+    kind: LoaderKind,
+    /// As HotSpot's messages name it: `'app'`, or `Custom @1b6d3586`.
+    description: String,
+    object: Option<Root>,
+    /// The classes that it has defined or been asked for, by name.
+    classes: Mutex<HashMap<&'static [u8], &'static Class>>,
+    /// The classes that it has defined, with hidden and array classes.
+    defined: Mutex<Vec<&'static Class>>,
+    packages: Mutex<HashMap<&'static [u8], &'static Package>>,
+    unnamed_module: OnceLock<&'static Module>,
+    pub arena: Arena,
+    /// What its classes keep alive: mirrors and constants.
+    pub roots: RootTable,
+}
+
+static BOOT: LazyLock<Loader> = LazyLock::new(|| Loader::new(LoaderKind::Boot, "'bootstrap'".into(), None));
+static OTHERS: Mutex<Vec<&'static Loader>> = Mutex::new(Vec::new());
+
+impl Loader {
+    fn new(kind: LoaderKind, description: String, object: Option<Obj<'_>>) -> Loader {
+        let (classes, defined, packages, unnamed_module, arena) = Default::default();
+        let roots = RootTable::default();
+        let object = object.and_then(|object| roots.add(Some(object)));
+        Loader { kind, description, object, classes, defined, packages, unnamed_module, arena, roots }
+    }
+
+    pub fn boot() -> &'static Loader {
+        &BOOT
+    }
+
+    /// The loader that a `java.lang.ClassLoader`, or null, stands for.
+    pub fn of(object: Option<Obj<'_>>) -> &'static Loader {
+        let Some(object) = object else { return Loader::boot() };
+        // SAFETY: the VM alone writes this field, with the address of a loader.
+        let existing = || unsafe { (object.get(&jdk::CLASS_LOADER_VM_LOADER) as *const Loader).as_ref() };
+        existing().unwrap_or_else(|| {
+            let mut others = OTHERS.lock();
+            existing().unwrap_or_else(|| {
+                let loader: &'static Loader = Box::leak(Box::new(Loader::describing(object)));
+                others.push(loader);
+                object.set(&jdk::CLASS_LOADER_VM_LOADER, &raw const *loader as i64);
+                loader
+            })
+        })
+    }
+
+    fn describing(object: Obj<'_>) -> Loader {
+        let class = object.class();
+        let kind = match class.name {
+            _ if !class.loader.is_boot() => LoaderKind::Custom,
+            b"jdk/internal/loader/ClassLoaders$PlatformClassLoader" => LoaderKind::Platform,
+            b"jdk/internal/loader/ClassLoaders$AppClassLoader" => LoaderKind::Application,
+            b"jdk/internal/reflect/DelegatingClassLoader" => LoaderKind::Reflection,
+            _ => LoaderKind::Custom,
+        };
+        let description =
+            object.get(&jdk::CLASS_LOADER_NAME_AND_ID).map_or_else(|| class.java_name(), string::to_string);
+        Loader::new(kind, description, Some(object))
+    }
+
+    pub fn for_each(mut action: impl FnMut(&'static Loader)) {
+        action(Loader::boot());
+        OTHERS.lock().clone().into_iter().for_each(action);
+    }
+
+    pub fn is_boot(&self) -> bool {
+        self.kind == LoaderKind::Boot
+    }
+
+    /// Whether its classes are the JDK's: the boot or the platform loader.
+    pub fn is_privileged(&self) -> bool {
+        matches!(self.kind, LoaderKind::Boot | LoaderKind::Platform)
+    }
+
+    /// Whether it is one of the three that every VM has.
+    pub fn is_built_in(&self) -> bool {
+        self.is_privileged() || self.kind == LoaderKind::Application
+    }
+
+    /// Whether it holds only the accessors that core reflection generates.
+    pub fn is_for_reflection(&self) -> bool {
+        self.kind == LoaderKind::Reflection
+    }
+
+    /// The `java.lang.ClassLoader`.
+    pub fn object<'t>(&self, thread: &'t Thread) -> Option<Obj<'t>> {
+        self.object?.get(thread)
+    }
+
+    pub fn unnamed_module(&'static self) -> &'static Module {
+        self.unnamed_module.get_or_init(|| Module::unnamed(self))
+    }
+
+    pub fn find_package(&self, name: &[u8]) -> Option<&'static Package> {
+        self.packages.lock().get(name).copied()
+    }
+
+    /// The run-time package of this name, which is in the unnamed module unless a module has claimed it.
+    pub fn package(&'static self, name: &[u8]) -> &'static Package {
+        let mut packages = self.packages.lock();
+        packages.get(name).copied().unwrap_or_else(|| {
+            let package = Package::new(self, name);
+            packages.insert(package.name, package);
+            package
+        })
+    }
+
+    pub fn packages(&self) -> Vec<&'static Package> {
+        self.packages.lock().values().copied().collect()
+    }
+
+    pub fn defined_classes(&self) -> Vec<&'static Class> {
+        self.defined.lock().clone()
+    }
+
+    pub(super) fn add_defined(&self, class: &'static Class) {
+        self.defined.lock().push(class);
+    }
+
+    /// The class that this loader has already given for `name`, which is not that of an array.
+    pub fn find_loaded(&self, name: &[u8]) -> Option<&'static Class> {
+        self.classes.lock().get(name).copied()
+    }
+
+    /// The class that `load` would give, if that is known without loading or making one.
+    pub fn peek(&'static self, name: &[u8]) -> Option<&'static Class> {
+        match name {
+            [b'[', component @ ..] => self.peek_type(component)?.existing_array_class(),
+            _ => self.find_loaded(name).or_else(|| self.leaves_to_boot(name).then(|| BOOT.find_loaded(name))?),
+        }
+    }
+
+    /// As `peek`, for a field descriptor.
+    pub fn peek_type(&'static self, descriptor: &[u8]) -> Option<&'static Class> {
+        descriptor::class_name(descriptor).map_or_else(|| primitive_named(descriptor), |name| self.peek(name))
+    }
+
+    /// The built-in loaders hand every class of the boot loader's modules to it, so the VM need not ask them.
+    fn leaves_to_boot(&self, name: &[u8]) -> bool {
+        let is_in_boot_module =
+            || BOOT.find_package(descriptor::package_of(name)).is_some_and(|p| p.module().is_named());
+        matches!(self.kind, LoaderKind::Platform | LoaderKind::Application) && is_in_boot_module()
+    }
+
+    /// Records that this loader gives `class` for its name. If it already gave another, returns that.
+    pub(super) fn record(&'static self, class: &'static Class) -> std::result::Result<&'static Class, LinkError> {
+        constraints::admit(self, class, || *self.classes.lock().entry(class.name).or_insert(class))
+    }
+
+    /// Loads a class or array class. `None`, or the loader's own `ClassNotFoundException`, if there is no such class.
+    pub fn load(&'static self, thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        if let [b'[', ..] = name {
+            let dimensions = descriptor::dimensions(name);
+            let element = match &name[dimensions..] {
+                _ if dimensions > 255 => None,
+                [b'L', inner @ .., b';'] if !inner.starts_with(b"[") => self.load(thread, inner)?,
+                letter => primitive_named(letter).filter(|class| class.basic_type() != BasicType::Void),
+            };
+            return element
+                .map(|element| (0..dimensions).try_fold(element, |class, _| class.array_class(thread)))
+                .transpose();
+        }
+        if let Some(class) = self.find_loaded(name) {
+            return Ok(Some(class));
+        }
+        if self.is_boot() {
+            return self.load_from_image(thread, name);
+        }
+        let from_boot = if self.leaves_to_boot(name) { BOOT.load(thread, name)? } else { None };
+        let class = from_boot.map_or_else(|| thread.scope(|thread| self.ask(thread, name)), |class| Ok(Some(class)))?;
+        class.map(|class| self.record(class).map_err(|error| error.throw(thread))).transpose()
+    }
+
+    fn load_from_image(&'static self, thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        let module = match self.find_package(descriptor::package_of(name)) {
+            Some(package) => package.module(),
+            None if Module::java_base().is_defined() => self.unnamed_module(),
+            None => Module::java_base(),
+        };
+        let Some((bytes, source)) = vm().library.find_boot_class(module.name, name) else { return Ok(None) };
+        Definition { loader: self, name: Some(name), bytes, protection_domain: None, hidden: None, source }
+            .define(thread)
+            .map(Some)
+    }
+
+    /// Calls `ClassLoader.loadClass`.
+    fn ask(&'static self, thread: &mut Thread, name: &[u8]) -> Result<Option<&'static Class>> {
+        let Some(loader) = self.object.and_then(|object| object.load(thread)) else { return Ok(None) };
+        let dotted: Vec<u8> = name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
+        let dotted = string::from_mutf8(thread, &dotted)?;
+        let load = |thread: &mut Thread| jdk::CLASS_LOADER_LOAD_CLASS.call(thread, &[loader.into(), dotted.into()]);
+        let mirror = Loader::with_lock(thread, loader, load)?.object();
+        Ok(mirror
+            .map(|mirror| mirror.get(thread).mirrored())
+            .filter(|class| class.name == name && !class.is_primitive()))
+    }
+
+    /// Runs `action` holding the monitor of a `ClassLoader`, unless that is parallel capable.
+    pub fn with_lock<R>(thread: &mut Thread, loader: Handle, action: impl FnOnce(&mut Thread) -> R) -> R {
+        if loader.get(thread).get(&jdk::CLASS_LOADER_LOCK_MAP).is_some() {
+            return action(thread);
+        }
+        monitor::enter(thread, loader);
+        let result = action(thread);
+        let address = loader.get(thread).address();
+        monitor::try_exit(thread, address);
+        result
+    }
+
+    /// Loads a class that code has named, so that its absence is a `NoClassDefFoundError`.
+    pub fn resolve(&'static self, thread: &mut Thread, name: &[u8]) -> Result<&'static Class> {
+        let cause = match self.load(thread, name) {
+            Ok(Some(class)) => return Ok(class),
+            Ok(None) => None,
+            Err(thrown) if thread.exception_is(&jdk::CLASS_NOT_FOUND_EXCEPTION) => Some(thread.catch(thrown)),
+            Err(thrown) => return Err(thrown),
+        };
+        Err(thread.throw_described(&jdk::NO_CLASS_DEF_FOUND_ERROR, Some(&mutf8::display(name)), cause))
+    }
+
+    /// As `resolve`, for a field descriptor or `V`.
+    pub fn resolve_type(&'static self, thread: &mut Thread, descriptor: &[u8]) -> Result<&'static Class> {
+        let name = descriptor::class_name(descriptor).unwrap_or(descriptor);
+        primitive_named(descriptor).map_or_else(|| self.resolve(thread, name), Ok)
+    }
+}
+
+fn primitive_named(descriptor: &[u8]) -> Option<&'static Class> {
+    let basic_type = BasicType::of(descriptor);
+    (basic_type != BasicType::Reference && descriptor == [basic_type.letter()]).then(|| Class::primitive(basic_type))
+}
+
+impl fmt::Display for Loader {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.description)
+    }
+}

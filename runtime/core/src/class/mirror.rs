@@ -1,0 +1,70 @@
+//! The `java.lang.Class` of a class. It holds the static fields too, and never moves, so code can name them by address.
+
+use std::sync::atomic::Ordering;
+
+use merapi_heap::Shape;
+
+use super::field::STATICS_START;
+use super::{Class, Loader};
+use crate::{Handle, Obj, Result, Thread, abort_boot, jdk};
+
+impl Class {
+    #[inline]
+    pub fn mirror<'t>(&self, _thread: &'t Thread) -> Obj<'t> {
+        // SAFETY: a mirror lives as long as its class, and stays where it is.
+        unsafe { Obj::from_address(self.mirror_address()) }.expect("a published class has a mirror")
+    }
+
+    #[inline]
+    pub fn mirror_handle(&self) -> Handle {
+        // SAFETY: as the mirror does not move, the field serves as a root.
+        unsafe { Handle::from_slot(self.mirror.as_ptr()) }.expect("a published class has a mirror")
+    }
+
+    pub(super) fn create_mirror(
+        &'static self,
+        thread: &mut Thread,
+        protection_domain: Option<Handle>,
+        class_data: Option<Handle>,
+    ) -> Result<()> {
+        if let Some(class_class) = jdk::CLASS.get() {
+            return self.allocate_mirror(thread, class_class, &self.mirror_shape, [protection_domain, class_data]);
+        }
+        // `Class` and its supertypes are defined before there can be mirrors, and get theirs together.
+        if self.name != jdk::CLASS.name() {
+            return Ok(());
+        }
+        if self.shape.size > STATICS_START {
+            abort_boot("java.lang.Class has more fields than Merapi leaves room for");
+        }
+        for early in Loader::boot().defined_classes().into_iter().chain([self]) {
+            let references = [self.shape.references, early.mirror_shape.references].concat();
+            let references = self.loader.arena.place_all(references.into_iter());
+            let shape =
+                references.and_then(|references| self.loader.arena.place(Shape { references, ..early.mirror_shape }));
+            let shape = thread.require_metadata(shape)?;
+            early.allocate_mirror(thread, self, shape, [None, None])?;
+        }
+        Ok(())
+    }
+
+    fn allocate_mirror(
+        &'static self,
+        thread: &mut Thread,
+        class_class: &'static Class,
+        shape: &'static Shape,
+        [protection_domain, class_data]: [Option<Handle>; 2],
+    ) -> Result<()> {
+        let mirror = thread.new_mirror(class_class, shape.size as usize)?.get(thread);
+        mirror.set(&jdk::CLASS_VM_SHAPE, &raw const *shape as i32);
+        mirror.set(&jdk::CLASS_VM_CLASS, self.id().bits() as i32);
+        mirror.set(&jdk::CLASS_LOADER_OF, self.loader.object(thread));
+        mirror.set(&jdk::CLASS_MODULE, self.module().object(thread));
+        mirror.set(&jdk::CLASS_COMPONENT_TYPE, self.component().map(|component| component.mirror(thread)));
+        mirror.set(&jdk::CLASS_PROTECTION_DOMAIN, protection_domain.map(|domain| domain.get(thread)));
+        mirror.set(&jdk::CLASS_DATA, class_data.map(|data| data.get(thread)));
+        self.mirror.store(mirror.address(), Ordering::Relaxed);
+        let root = self.loader.roots.add(Some(mirror));
+        thread.require_metadata(root).map(drop)
+    }
+}

@@ -1,0 +1,147 @@
+//! The side tables of compiled code. They name nothing by address, so they can be stored with the code.
+//!
+//! Compiled code meets the collector only at calls. There every live value is in a numbered slot of the frame, and one
+//! [`Site`], found by return address, serves the collector, stack traces and deoptimisation.
+
+use serde::{Deserialize, Serialize};
+
+use crate::profile::Reason;
+
+/// An index into the code's list of classes, methods and object constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SymbolId(pub u32);
+
+impl SymbolId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A run of entries in one of the tables.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// Appends `entries` to `table`.
+    pub fn append<T>(table: &mut Vec<T>, entries: impl IntoIterator<Item = T>) -> Span {
+        let start = table.len() as u32;
+        table.extend(entries);
+        Span { start, end: table.len() as u32 }
+    }
+
+    #[inline]
+    pub fn of<T>(self, table: &[T]) -> &[T] {
+        &table[self.start as usize..self.end as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteKind {
+    /// A call whose innermost state is after its arguments were taken. If it `catches`, the code after the call looks
+    /// for a pending exception.
+    Call { catches: bool },
+    /// A way out to the interpreter, whose innermost state is before its instruction.
+    Exit,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Site {
+    pub return_offset: u32,
+    pub kind: SiteKind,
+    /// The innermost frame state.
+    pub state: u32,
+    /// The slots that hold references.
+    pub references: Span,
+    /// The objects that were never allocated, but that the states refer to.
+    pub virtual_objects: Span,
+}
+
+/// One interpreted frame that a compiled frame stands for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FrameState {
+    pub caller: Option<u32>,
+    pub method: SymbolId,
+    pub bci: u16,
+    /// Live values by position: the locals, one more for a synchronized method's monitor, then the operand stack.
+    pub values: Span,
+}
+
+/// Where a value of a frame state is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Location {
+    /// The low half of a slot.
+    Narrow(u16),
+    Wide(u16),
+    Reference(u16),
+    /// These bits, with zeros above them.
+    Small(u32),
+    /// An index into the table of wide constants.
+    Large(u32),
+    /// An object constant, or the mirror of a class.
+    Object(SymbolId),
+    /// The site's virtual object with this id.
+    Virtual(u32),
+}
+
+/// An object to allocate when its frame is deoptimised.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VirtualObject {
+    pub id: u32,
+    pub class: SymbolId,
+    pub length: Option<u32>,
+    /// How often its monitor would have been entered.
+    pub locks: u32,
+    /// Values by offset.
+    pub fields: Span,
+}
+
+/// The check that sent code to an exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Guard {
+    pub reason: Reason,
+    pub method: SymbolId,
+    pub bci: u16,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tables {
+    /// In order of return offset.
+    pub sites: Vec<Site>,
+    pub references: Vec<u16>,
+    pub states: Vec<FrameState>,
+    pub values: Vec<(u32, Location)>,
+    pub large_constants: Vec<u64>,
+    pub virtual_objects: Vec<VirtualObject>,
+    pub guards: Vec<Guard>,
+}
+
+impl Tables {
+    #[inline]
+    pub fn references(&self, site: &Site) -> &[u16] {
+        site.references.of(&self.references)
+    }
+
+    /// Innermost first.
+    #[inline]
+    pub fn states_at(&self, site: &Site) -> impl Iterator<Item = &FrameState> {
+        let state = |index: u32| &self.states[index as usize];
+        std::iter::successors(Some(state(site.state)), move |inner| inner.caller.map(state))
+    }
+}
+
+/// The ways into the interpreter that compiled code calls like a Java method, with another word in place of the method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Helper {
+    /// Leaves for the interpreter, and does not return. Takes the index of a guard.
+    Exit,
+    /// Carries out one instruction on the operands passed. Takes a method id, with the bci in the high half.
+    Step,
+    /// Selects an interface method on the first argument and calls it. Takes the method.
+    Select,
+    /// Throws the first argument.
+    Throw,
+}

@@ -1,0 +1,11 @@
+//! What the runtime knows about the JDK's classes: their names, fields and layouts. Nothing else in this crate does.
+
+mod boxes;
+mod classes;
+mod fields;
+mod known;
+
+pub use boxes::{box_class, box_value, unbox};
+pub use classes::*;
+pub use fields::*;
+pub use known::{KnownClass, KnownField, KnownMethod};

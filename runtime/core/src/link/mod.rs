@@ -1,0 +1,34 @@
+//! Linking: resolving symbolic references, checking access, and selecting methods.
+
+mod access;
+mod constants;
+mod hierarchy;
+mod pool;
+mod resolve;
+mod select;
+
+pub use access::{describe_place, describe_places};
+pub use constants::numeric_value;
+pub(crate) use hierarchy::{check_hierarchy, prepare};
+pub(crate) use pool::PoolCache;
+pub use resolve::{Call, Dispatch, Resolver};
+pub use select::{abstract_method_error, find_method, select};
+
+use crate::jdk::KnownClass;
+use crate::{Thread, Thrown};
+
+/// An error that was found without a thread at hand to throw it.
+pub struct LinkError {
+    class: &'static KnownClass,
+    message: String,
+}
+
+impl LinkError {
+    pub fn new(class: &'static KnownClass, message: String) -> LinkError {
+        LinkError { class, message }
+    }
+
+    pub fn throw(self, thread: &mut Thread) -> Thrown {
+        thread.throw(self.class, self.message)
+    }
+}

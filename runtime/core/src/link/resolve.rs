@@ -1,0 +1,290 @@
+//! Resolution of classes, fields and methods, as in JVMS 5.4.3.
+
+use merapi_classfile::bytecode::InvokeKind;
+use merapi_classfile::{Constant, ConstantPool, MemberRef, descriptor, mutf8};
+
+use super::pool::{Failure, Key};
+use super::{LinkError, access, select};
+use crate::class::require_same_classes;
+use crate::jdk::{self, KnownClass};
+use crate::{Class, Field, Handle, Method, Result, Root, Thread, Thrown, string, vm};
+
+/// How a call finds its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dispatch {
+    /// The method itself, after its class is initialised.
+    Static,
+    /// The method itself, on a receiver that is not null.
+    Direct,
+    /// Through the vtable.
+    Virtual,
+    /// Through the interface table.
+    Interface,
+}
+
+impl Dispatch {
+    /// For a call that the receiver's class decides.
+    pub fn on_receiver(method: &Method) -> Dispatch {
+        match method.vtable_index() {
+            _ if method.is_statically_bound() => Dispatch::Direct,
+            Some(_) => Dispatch::Virtual,
+            None => Dispatch::Interface,
+        }
+    }
+}
+
+/// A linked call instruction.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub method: &'static Method,
+    pub dispatch: Dispatch,
+    /// An object to pass after the instruction's own arguments.
+    pub appendix: Option<Root>,
+}
+
+/// Resolves the symbolic references of one class.
+///
+/// A quiet resolver, which the compiler uses, does the same work but stops wherever it would load a class, run Java code
+/// or throw. It then gives `Err` with no exception pending.
+pub struct Resolver<'t> {
+    pub(super) thread: Option<&'t mut Thread>,
+    pub(super) caller: &'static Class,
+    pub(super) pool: &'static ConstantPool<'static>,
+}
+
+impl<'t> Resolver<'t> {
+    /// `caller` must have a class file.
+    pub fn new(thread: &'t mut Thread, caller: &'static Class) -> Resolver<'t> {
+        Resolver { thread: Some(thread), ..Resolver::quiet(caller) }
+    }
+
+    pub fn quiet(caller: &'static Class) -> Resolver<'t> {
+        Resolver { thread: None, caller, pool: &caller.file.expect("only a class file has references").pool }
+    }
+
+    pub(super) fn thread(&mut self) -> Result<&mut Thread> {
+        self.thread.as_deref_mut().ok_or(Thrown)
+    }
+
+    pub(super) fn fail(&mut self, error: LinkError) -> Thrown {
+        self.thread().map_or_else(|thrown| thrown, |thread| error.throw(thread))
+    }
+
+    pub(super) fn throw(&mut self, class: &'static KnownClass, message: String) -> Thrown {
+        self.fail(LinkError::new(class, message))
+    }
+
+    pub(super) fn wrong_kind(&mut self, index: u16) -> Thrown {
+        self.throw(&jdk::CLASS_FORMAT_ERROR, format!("Illegal constant pool index {index} in class {}", self.caller))
+    }
+
+    /// Runs `resolve`, unless it has failed before. A `LinkageError` is kept, so that each later attempt fails alike.
+    pub(super) fn once<T>(&mut self, key: Key, resolve: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let caller = self.caller;
+        if let Some(failure) = caller.pool.read_rare(|rare| rare.failures.get(&key).cloned()) {
+            let thread = self.thread()?;
+            let cause = failure.cause.and_then(|cause| cause.load(thread));
+            return Err(thread.throw_instance_of(failure.class, failure.message.as_deref(), cause));
+        }
+        let result = resolve(self);
+        if let (Err(_), Some(thread)) = (&result, &self.thread)
+            && let Some(error) = thread.exception().filter(|_| thread.exception_is(&jdk::LINKAGE_ERROR))
+        {
+            let cause = error.get(&jdk::THROWABLE_CAUSE).filter(|&cause| cause != error);
+            let cause = cause.and_then(|cause| caller.loader.roots.add(Some(cause)));
+            let message = error.get(&jdk::THROWABLE_MESSAGE).map(string::to_string);
+            caller
+                .pool
+                .write_rare(|rare| drop(rare.failures.insert(key, Failure { class: error.class(), message, cause })));
+        }
+        result
+    }
+
+    pub fn class(&mut self, index: u16) -> Result<&'static Class> {
+        let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
+        // SAFETY: the entry is a class.
+        if let Some(class) = unsafe { self.caller.pool.get::<Class>(index) } {
+            return Ok(class.get());
+        }
+        let class = self.once(Key::Entry(index), |this| this.class_named(name))?;
+        Ok(self.caller.pool.set(self.pool.len(), index, class.id()).get())
+    }
+
+    /// Loads a class by the caller's loader, and checks that the caller may use it.
+    pub fn class_named(&mut self, name: &[u8]) -> Result<&'static Class> {
+        let caller = self.caller;
+        let class = match &mut self.thread {
+            _ if caller.file.is_some_and(|file| file.name == name) => return Ok(caller),
+            Some(thread) => caller.loader.resolve(thread, name)?,
+            None => caller.loader.peek(name).ok_or(Thrown)?,
+        };
+        access::check_class(caller, class.element()).map_err(|error| self.fail(error))?;
+        Ok(class)
+    }
+
+    /// The field at `index`, for an instruction in `user` that reads or writes it as static or not.
+    pub fn field_for(&mut self, user: &Method, index: u16, is_static: bool, is_write: bool) -> Result<&'static Field> {
+        let field = self.field(index)?;
+        let kind = if is_static { "static" } else { "non-static" };
+        if field.access.is_static() != is_static {
+            return Err(self.throw(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, format!("Expected {kind} field {field}")));
+        }
+        if !is_write || !field.access.is_final() || self.caller.loader.is_for_reflection() {
+            return Ok(field);
+        }
+        let initializer = if is_static { "<clinit>" } else { "<init>" };
+        let is_strict = self.caller.file.is_some_and(|file| file.major_version >= 53);
+        let source = if field.class() != self.caller {
+            format!("class ({}) than the field's declaring class", self.caller)
+        } else if is_strict && user.name() != initializer.as_bytes() {
+            format!("method ({}) than the initializer method {initializer} ", mutf8::display(user.name()))
+        } else {
+            return Ok(field);
+        };
+        let message = format!("Update to {kind} final field {field} attempted from a different {source}");
+        Err(self.throw(&jdk::ILLEGAL_ACCESS_ERROR, message))
+    }
+
+    pub fn field(&mut self, index: u16) -> Result<&'static Field> {
+        let Some(Constant::Field(member)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
+        // SAFETY: the entry is a field.
+        if let Some(field) = unsafe { self.caller.pool.get::<Field>(index) } {
+            return Ok(field.get());
+        }
+        let holder = self.class(member.class)?;
+        let field = self.field_in(holder, member.name, member.descriptor)?;
+        Ok(self.caller.pool.set(self.pool.len(), index, field.id()).get())
+    }
+
+    /// Looks a field up, and checks that the caller may use it.
+    pub fn field_in(&mut self, holder: &'static Class, name: &[u8], descriptor: &[u8]) -> Result<&'static Field> {
+        let field = holder.find_field(name, descriptor);
+        let field = field.ok_or_else(|| self.throw(&jdk::NO_SUCH_FIELD_ERROR, mutf8::display(name)))?;
+        self.check_member(holder, field.class(), field.access, || format!("field {field}"))?;
+        self.constrain(field.descriptor, field.class(), || format!("field \"{}\"", mutf8::display(name)))?;
+        Ok(field)
+    }
+
+    /// The method at `index`. For a signature polymorphic one, that is its declaration.
+    pub fn method(&mut self, index: u16) -> Result<&'static Method> {
+        let (member, is_interface) = self.method_reference(index)?;
+        // SAFETY: the entry is a method.
+        if let Some(method) = unsafe { self.caller.pool.get::<Method>(index) } {
+            return Ok(method.get());
+        }
+        let holder = self.class(member.class)?;
+        if holder.is_interface() != is_interface {
+            let (found, expected) = if is_interface { ("class", "interface") } else { ("interface", "class") };
+            let message = format!("Found {found} {holder}, but {expected} was expected");
+            return Err(self.throw(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, message));
+        }
+        let method = self.method_in(holder, member.name, member.descriptor)?;
+        Ok(self.caller.pool.set(self.pool.len(), index, method.id()).get())
+    }
+
+    fn method_reference(&mut self, index: u16) -> Result<(MemberRef<'static>, bool)> {
+        match self.pool.get(index) {
+            Some(Constant::Method(member)) => Ok((member, false)),
+            Some(Constant::InterfaceMethod(member)) => Ok((member, true)),
+            _ => Err(self.wrong_kind(index)),
+        }
+    }
+
+    /// Looks a method up, and checks that the caller may use it.
+    pub fn method_in(&mut self, holder: &'static Class, name: &[u8], descriptor: &[u8]) -> Result<&'static Method> {
+        let describe = |class: &Class| format!("'{}'", descriptor::source_method(class.name, name, descriptor));
+        let method = select::find_method(holder, name, descriptor);
+        let method = method.ok_or_else(|| self.throw(&jdk::NO_SUCH_METHOD_ERROR, describe(holder)))?;
+        let what = || format!("method {}", describe(method.class()));
+        // `clone` is protected in `Object`, but public in every array.
+        if !(holder.is_array() && name == b"clone") {
+            self.check_member(holder, method.class(), method.access, what)?;
+        }
+        self.constrain(method.descriptor(), method.class(), what)?;
+        Ok(method)
+    }
+
+    fn constrain(&mut self, descriptor: &'static [u8], owner: &Class, what: impl Fn() -> String) -> Result<()> {
+        let caller = self.caller;
+        require_same_classes(descriptor, [caller.loader, owner.loader]).map_err(|name| {
+            let message = format!(
+                "loader constraint violation: when resolving {} the class loader {} of the current class, {caller}, and \
+                 the class loader {} for the defining class, {owner}, have different Class objects for the type {name} \
+                 used in the signature ({}; {})",
+                what(),
+                caller.loader,
+                owner.loader,
+                access::describe_place(caller),
+                access::describe_place(owner),
+            );
+            self.throw(&jdk::LINKAGE_ERROR, message)
+        })
+    }
+
+    /// Links an invoke instruction.
+    pub fn call(&mut self, kind: InvokeKind, index: u16) -> Result<Call> {
+        let mut method = self.method(index)?;
+        if method.access.is_static() != (kind == InvokeKind::Static) {
+            let expected = match kind {
+                InvokeKind::Static => "Expected static",
+                InvokeKind::Virtual => "Expecting non-static",
+                InvokeKind::Special | InvokeKind::Interface => "Expected instance not static",
+            };
+            let message = format!("{expected} method '{}'", method.source_name());
+            return Err(self.throw(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, message));
+        }
+        let (member, _) = self.method_reference(index)?;
+        if method.is_signature_polymorphic() {
+            let Some(form) = method.specialize(member.descriptor) else {
+                let caller = self.caller;
+                let link =
+                    |thread: &mut Thread| vm().library.link_polymorphic(thread, caller, method, member.descriptor);
+                return self.linked_by_library(Key::Entry(index), link);
+            };
+            method = form;
+        }
+        let dispatch = match kind {
+            InvokeKind::Static => Dispatch::Static,
+            InvokeKind::Special => {
+                let holder = self.class(member.class)?;
+                method = select::select_special(self.caller, holder, method).map_err(|error| self.fail(error))?;
+                Dispatch::Direct
+            }
+            InvokeKind::Virtual | InvokeKind::Interface => Dispatch::on_receiver(method),
+        };
+        Ok(Call { method, dispatch, appendix: None })
+    }
+
+    /// Links the `invokedynamic` at `bci` of `method`.
+    pub fn call_site(&mut self, method: &Method, bci: u32, index: u16) -> Result<Call> {
+        let Some(Constant::InvokeDynamic(site)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
+        let caller = self.caller;
+        let link = |thread: &mut Thread| vm().library.link_call_site(thread, caller, index, site);
+        self.linked_by_library(Key::CallSite(method.index, bci), link)
+    }
+
+    fn linked_by_library(
+        &mut self,
+        key: Key,
+        link: impl FnOnce(&mut Thread) -> Result<(&'static Method, Option<Handle>)>,
+    ) -> Result<Call> {
+        let caller = self.caller;
+        if let Some(call) = caller.pool.read_rare(|rare| rare.calls.get(&key).copied()) {
+            return Ok(call);
+        }
+        let call = self.once(key, |this| {
+            let (method, appendix) = link(this.thread()?)?;
+            let appendix = appendix.map(|appendix| this.keep(Some(appendix))).transpose()?;
+            Ok(Call { method, dispatch: Dispatch::Static, appendix })
+        })?;
+        Ok(caller.pool.write_rare(|rare| *rare.calls.entry(key).or_insert(call)))
+    }
+
+    /// Keeps an object for as long as the caller lives.
+    pub(super) fn keep(&mut self, object: Option<Handle>) -> Result<Root> {
+        let roots = &self.caller.loader.roots;
+        let thread = self.thread()?;
+        let root = roots.add(object.map(|object| object.get(thread)));
+        thread.require_metadata(root)
+    }
+}

@@ -1,0 +1,42 @@
+//! Anonymous memory that costs nothing until it is touched.
+
+use std::io;
+use std::ops::Range;
+
+/// Zeroed pages, unmapped on drop.
+pub struct Mapping(Range<usize>);
+
+impl Mapping {
+    pub fn anywhere(bytes: usize) -> io::Result<Mapping> {
+        Mapping::map(0, bytes, libc::PROT_READ | libc::PROT_WRITE, 0)
+    }
+
+    /// Maps one range of the fixed address plan.
+    pub fn fixed(range: Range<usize>, executable: bool) -> io::Result<Mapping> {
+        let protection = libc::PROT_READ | libc::PROT_WRITE | if executable { libc::PROT_EXEC } else { 0 };
+        let mapping = Mapping::map(range.start, range.len(), protection, libc::MAP_FIXED_NOREPLACE)?;
+        // Kernels before 4.17 take the address as a hint.
+        if mapping.0 == range { Ok(mapping) } else { Err(io::ErrorKind::AddrInUse.into()) }
+    }
+
+    fn map(start: usize, bytes: usize, protection: i32, flags: i32) -> io::Result<Mapping> {
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: without MAP_FIXED, a new anonymous mapping replaces nothing.
+        match unsafe { libc::mmap(start as *mut _, bytes, protection, flags, -1, 0) } {
+            libc::MAP_FAILED => Err(io::Error::last_os_error()),
+            start => Ok(Mapping(start as usize..start as usize + bytes)),
+        }
+    }
+
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.0.clone()
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the range is this value's own mapping.
+        unsafe { libc::munmap(self.0.start as *mut _, self.0.len()) };
+    }
+}

@@ -1,0 +1,9 @@
+//! Objects and arrays.
+
+mod access;
+mod allocate;
+pub mod array;
+pub mod string;
+
+pub use access::{Obj, Primitive, Reference, Storable, store_bits};
+pub(crate) use allocate::AllocationState;

@@ -1,0 +1,164 @@
+//! A thread of the VM: what both tiers keep at hand, and its way into and out of native code.
+
+mod call;
+mod exception;
+mod handles;
+mod lifecycle;
+pub mod monitor;
+mod safepoint;
+mod signals;
+mod stack;
+mod status;
+mod walk;
+
+use std::cell::Cell;
+use std::marker::PhantomPinned;
+use std::mem::offset_of;
+
+pub use call::Value;
+pub use exception::{Result, Thrown};
+pub use handles::{Handle, HandleMark};
+pub use lifecycle::{ThreadKind, attach, current, detach, spawn, wait_for_user_threads};
+use merapi_heap::{Slot, Tlab};
+pub use safepoint::World;
+pub use signals::{JavaStatus, Signals};
+pub use walk::{CompiledFrame, Frame, FrameHeader, InterpretedFrame, JavaFrame, Position};
+
+use crate::{Loader, Obj, vm};
+
+/// A thread is *running* (in Java or in the VM), when it may touch objects and a safepoint must wait for it, or *safe*
+/// (blocked, or in native code). Whoever holds a `&Thread` is running, and no object moves until it lends `&mut Thread`.
+#[repr(C)]
+pub struct Thread {
+    /// A `JNIEnv*` is the address of this field, and so of the thread.
+    pub jni_functions: usize,
+    pub stack: stack::Stack,
+    /// The last Java frame, while the thread is in the VM or in native code.
+    pub top: Position,
+    pub tlab: Tlab,
+    pub locks: monitor::LockStack,
+    /// The address of the exception being thrown, or zero.
+    exception: usize,
+    /// What a helper that preserves every register gives back to compiled code.
+    pub helper_result: u64,
+    status: status::Status,
+    handles: handles::Handles,
+    /// The `java.lang.Thread`, or zero.
+    object: usize,
+    /// An exception that another thread wants this one to throw, or zero.
+    asynchronous_exception: usize,
+    pub signals: &'static Signals,
+    kind: ThreadKind,
+    /// The kernel's id of the thread.
+    pub os_id: i32,
+    pub(crate) hash_seed: Cell<u32>,
+    pub(crate) allocation: crate::object::AllocationState,
+    /// The classes whose supertypes this thread is loading, to find cycles.
+    pub(crate) defining: Vec<(&'static Loader, &'static [u8])>,
+    /// Compiled frames whose return address now leads to deoptimisation.
+    diverted: Vec<walk::Diversion>,
+    /// Other threads reach this one at safepoints, so `&mut Thread` must not promise to be the only reference.
+    _shared: PhantomPinned,
+}
+
+/// Where stubs and compiled code find the thread's fields.
+pub mod offsets {
+    use super::*;
+
+    /// The lowest stack pointer allowed; all ones when the thread must poll.
+    pub const NATIVE_LIMIT: usize = offset_of!(Thread, stack.native_limit);
+    pub const FREE_SLOTS: usize = offset_of!(Thread, stack.free);
+    pub const TOP: usize = offset_of!(Thread, top);
+    pub const TLAB_TOP: usize = offset_of!(Thread, tlab.top);
+    pub const TLAB_END: usize = offset_of!(Thread, tlab.end);
+    pub const LOCKS_TOP: usize = offset_of!(Thread, locks.top);
+    pub const LOCKS_END: usize = offset_of!(Thread, locks.end);
+    pub const EXCEPTION: usize = offset_of!(Thread, exception);
+    pub const HELPER_RESULT: usize = offset_of!(Thread, helper_result);
+    pub const OBJECT: usize = offset_of!(Thread, object);
+}
+
+impl Thread {
+    /// The `java.lang.Thread`. It is absent early in the boot, and for the VM's own threads.
+    #[inline]
+    pub fn object(&self) -> Option<Obj<'_>> {
+        // SAFETY: the field is a root.
+        unsafe { Obj::from_address(self.object) }
+    }
+
+    /// Runs `action`, which must not touch objects, without holding up safepoints.
+    #[inline]
+    pub fn blocking<R>(&mut self, action: impl FnOnce() -> R) -> R {
+        self.status.enter_safe();
+        let result = action();
+        self.status.leave_safe();
+        result
+    }
+
+    /// Runs `action` as part of the VM, for native code that calls back.
+    ///
+    /// # Safety
+    /// This must be the current thread, inside [`Thread::blocking`].
+    #[inline]
+    pub unsafe fn reenter<R>(&mut self, action: impl FnOnce(&mut Thread) -> R) -> R {
+        self.status.leave_safe();
+        let result = action(self);
+        self.status.enter_safe();
+        result
+    }
+
+    /// Leaves the thread safe, for an attached thread that goes back to native code.
+    ///
+    /// # Safety
+    /// Until [`Thread::leave_native`], the thread may be used only through [`Thread::reenter`].
+    pub unsafe fn enter_native(&mut self) {
+        self.status.enter_safe();
+    }
+
+    /// # Safety
+    /// This must be the current thread, after [`Thread::enter_native`].
+    pub unsafe fn leave_native(&mut self) {
+        self.status.leave_safe();
+    }
+
+    /// Takes part in any safepoint that is waiting, and throws what `Thread.stop` has sent.
+    pub fn poll(&mut self) -> Result<()> {
+        self.stack.disarm();
+        if self.status.is_stop_requested() {
+            self.blocking(|| ());
+        }
+        if self.asynchronous_exception == 0 {
+            return Ok(());
+        }
+        self.exception = std::mem::take(&mut self.asynchronous_exception);
+        Err(Thrown)
+    }
+
+    /// Makes this thread, which is stopped, throw `exception` at its next poll.
+    pub fn throw_asynchronously(&mut self, exception: Obj<'_>) {
+        self.asynchronous_exception = exception.address();
+        self.stack.arm();
+        self.signals.interrupt();
+    }
+
+    pub(crate) fn retire_buffers(&mut self) {
+        vm().heap.retire(&mut self.tlab);
+        vm().heap.retire(&mut self.allocation.stress_tlab);
+    }
+
+    /// The thread must be stopped.
+    pub(crate) fn visit_roots(&mut self, visit: &mut dyn FnMut(Slot)) {
+        for field in [&mut self.exception, &mut self.object, &mut self.asynchronous_exception] {
+            // SAFETY: each of these holds zero or an object.
+            visit(unsafe { Slot::new(field) });
+        }
+        self.handles.visit(visit);
+        self.locks.visit(visit);
+        for frame in self.frames() {
+            match frame {
+                Frame::Interpreted(frame) => vm().engine.visit_references(frame, visit),
+                Frame::Compiled(frame) => frame.visit_references(visit),
+            }
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Monitors. The lock is one header bit, and its owner is the thread that has the object on its lock stack.
+//!
+//! A second bit says that threads are parked on the object. They queue in a side table found by identity hash, which
+//! holds nothing once they leave, so a lock that was contended is as quick afterwards as before.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::Duration;
+
+use merapi_heap::Slot;
+use parking_lot::Mutex;
+
+use super::signals::deadline_after;
+use super::{Handle, JavaStatus, Result, Signals, Thread};
+use crate::{Obj, jdk};
+
+pub const LOCKED: u32 = 1;
+/// Whoever clears this bit wakes one parked thread, which sets it again.
+pub const CONTENDED: u32 = 2;
+/// Marks an entry of the lock stack for an object that is also further down.
+pub const RECURSIVE: usize = 1;
+
+const SPINS: u32 = 60;
+
+/// The objects that a thread has locked, oldest first.
+#[repr(C)]
+pub struct LockStack {
+    pub(super) top: *mut usize,
+    pub(super) end: *mut usize,
+    /// The first entry is zero, so that there is always one below `top`.
+    entries: Vec<usize>,
+    /// The object that the thread is blocked or waiting on.
+    awaited: Option<Handle>,
+}
+
+impl LockStack {
+    pub(super) fn new() -> LockStack {
+        let mut stack =
+            LockStack { top: std::ptr::null_mut(), end: std::ptr::null_mut(), entries: vec![0; 16], awaited: None };
+        stack.set_height(1);
+        stack
+    }
+
+    #[inline]
+    fn height(&self) -> usize {
+        (self.top as usize - self.entries.as_ptr() as usize) / size_of::<usize>()
+    }
+
+    fn set_height(&mut self, height: usize) {
+        let range = self.entries.as_mut_ptr_range();
+        (self.top, self.end) = (range.start.wrapping_add(height), range.end);
+    }
+
+    #[inline]
+    fn push(&mut self, entry: usize) {
+        let height = self.height();
+        if self.top == self.end {
+            self.entries.resize(height * 2, 0);
+        }
+        self.entries[height] = entry;
+        self.set_height(height + 1);
+    }
+
+    #[inline]
+    fn position(&self, address: usize) -> Option<usize> {
+        self.entries[..self.height()].iter().rposition(|entry| entry & !RECURSIVE == address)
+    }
+
+    #[inline]
+    fn remove(&mut self, position: usize) -> usize {
+        let (height, entry) = (self.height(), self.entries[position]);
+        if position + 1 < height {
+            self.entries.copy_within(position + 1..height, position);
+        }
+        self.top = self.top.wrapping_sub(1);
+        entry
+    }
+
+    pub(super) fn visit(&mut self, visit: &mut dyn FnMut(Slot)) {
+        let height = self.height();
+        for entry in &mut self.entries[1..height] {
+            let mut address = *entry & !RECURSIVE;
+            // SAFETY: without its mark, an entry is an object.
+            visit(unsafe { Slot::new(&mut address) });
+            *entry = address | *entry & RECURSIVE;
+        }
+    }
+}
+
+const WAITING: u8 = 0;
+const CONTENDING: u8 = 1;
+const WOKEN: u8 = 2;
+
+struct Parked {
+    /// Read only under the queue's lock, by a running thread, while the owner of the handle is queued.
+    object: Handle,
+    signals: &'static Signals,
+    state: AtomicU8,
+}
+
+// SAFETY: see `object`.
+unsafe impl Send for Parked {}
+// SAFETY: see `object`.
+unsafe impl Sync for Parked {}
+
+impl Parked {
+    fn new(thread: &Thread, object: Handle, state: u8) -> Arc<Parked> {
+        Arc::new(Parked { object, signals: thread.signals, state: AtomicU8::new(state) })
+    }
+
+    fn is(&self, thread: &Thread, object: Obj<'_>, state: u8) -> bool {
+        self.state.load(Ordering::Relaxed) == state && self.object.get(thread) == object
+    }
+
+    fn is_woken(&self) -> bool {
+        self.state.load(Ordering::Acquire) == WOKEN
+    }
+}
+
+type Queue = Mutex<VecDeque<Arc<Parked>>>;
+
+fn queue_of(thread: &Thread, object: Obj<'_>) -> &'static Queue {
+    static QUEUES: [Queue; 256] = [const { Mutex::new(VecDeque::new()) }; 256];
+    &QUEUES[object.identity_hash(thread) as usize % QUEUES.len()]
+}
+
+#[inline]
+fn try_lock(object: Obj<'_>, bits: u32) -> bool {
+    let lock = |status: u32| (status & LOCKED == 0).then_some(status | bits);
+    object.status().fetch_update(Ordering::SeqCst, Ordering::Relaxed, lock).is_ok()
+}
+
+fn spin_lock(object: Obj<'_>, bits: u32) -> bool {
+    (0..SPINS).any(|_| {
+        std::hint::spin_loop();
+        try_lock(object, bits)
+    })
+}
+
+#[inline]
+fn unlock(thread: &Thread, object: Obj<'_>) {
+    if object.status().fetch_and(!(LOCKED | CONTENDED), Ordering::SeqCst) & CONTENDED != 0 {
+        wake_one(thread, object);
+    }
+}
+
+#[cold]
+fn wake_one(thread: &Thread, object: Obj<'_>) {
+    let mut queue = queue_of(thread, object).lock();
+    let position = queue.iter().position(|parked| parked.is(thread, object, CONTENDING));
+    if let Some(heir) = position.and_then(|position| queue.remove(position)) {
+        heir.state.store(WOKEN, Ordering::Release);
+        drop(queue);
+        heir.signals.event.unpark();
+    }
+}
+
+/// Parks until the lock bit is this thread's.
+fn lock_contended(thread: &mut Thread, object: Handle) {
+    let queue = queue_of(thread, object.get(thread));
+    while !try_lock(object.get(thread), LOCKED | CONTENDED) && !spin_lock(object.get(thread), LOCKED | CONTENDED) {
+        let parked = Parked::new(thread, object, CONTENDING);
+        let mut queue = queue.lock();
+        let announce = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
+        if object.get(thread).status().fetch_update(Ordering::SeqCst, Ordering::Relaxed, announce).is_err() {
+            continue;
+        }
+        queue.push_back(parked.clone());
+        drop(queue);
+        thread.with_status(JavaStatus::Blocked, |thread| {
+            thread.blocking(|| {
+                while !parked.is_woken() {
+                    parked.signals.event.park(None);
+                }
+            });
+        });
+    }
+}
+
+/// Enters the monitor unless that would block. It never collects.
+///
+/// # Safety
+/// `address` must be that of an object.
+#[inline]
+pub unsafe fn try_enter(thread: &mut Thread, address: usize) -> bool {
+    // SAFETY: promised by the caller.
+    let object = unsafe { Obj::from_address(address).unwrap_unchecked() };
+    let entry = if try_lock(object, LOCKED) {
+        address
+    } else if thread.locks.position(address).is_some() {
+        address | RECURSIVE
+    } else if spin_lock(object, LOCKED) {
+        address
+    } else {
+        return false;
+    };
+    thread.locks.push(entry);
+    true
+}
+
+pub fn enter(thread: &mut Thread, object: Handle) {
+    let address = object.get(thread).address();
+    // SAFETY: the address was just read from a handle.
+    if unsafe { try_enter(thread, address) } {
+        return;
+    }
+    thread.locks.awaited = Some(object);
+    lock_contended(thread, object);
+    thread.locks.awaited = None;
+    let address = object.get(thread).address();
+    thread.locks.push(address);
+}
+
+/// Leaves the monitor of the object at `address`, if the thread holds it. It never blocks or collects.
+#[inline]
+pub fn try_exit(thread: &mut Thread, address: usize) -> bool {
+    let Some(position) = thread.locks.position(address).filter(|&position| position > 0) else { return false };
+    if thread.locks.remove(position) & RECURSIVE == 0 {
+        // SAFETY: the address was on the lock stack, which is a root.
+        unlock(thread, unsafe { Obj::from_address(address).unwrap_unchecked() });
+    }
+    true
+}
+
+pub fn exit(thread: &mut Thread, object: Handle) -> Result<()> {
+    let address = object.get(thread).address();
+    if try_exit(thread, address) { Ok(()) } else { Err(not_owner(thread)) }
+}
+
+pub(super) fn exit_all(thread: &mut Thread) {
+    while try_exit(thread, thread.locks.entries[thread.locks.height() - 1] & !RECURSIVE) {}
+}
+
+pub fn not_owner(thread: &mut Thread) -> crate::Thrown {
+    thread.throw(&jdk::ILLEGAL_MONITOR_STATE_EXCEPTION, "current thread is not owner")
+}
+
+pub fn holds(thread: &Thread, object: Obj<'_>) -> bool {
+    thread.locks.position(object.address()).is_some() && awaited(thread) != Some(object)
+}
+
+/// The monitors that a thread holds, oldest first.
+pub fn held(thread: &Thread) -> impl Iterator<Item = Obj<'_>> {
+    let entries = thread.locks.entries[1..thread.locks.height()].iter().filter(|&entry| entry & RECURSIVE == 0);
+    // SAFETY: the lock stack is a root.
+    entries.filter_map(|&entry| unsafe { Obj::from_address(entry) }).filter(|&object| awaited(thread) != Some(object))
+}
+
+/// The object on whose monitor a thread is blocked or waiting.
+pub fn awaited(thread: &Thread) -> Option<Obj<'_>> {
+    thread.locks.awaited.map(|object| object.get(thread))
+}
+
+/// `Object.wait`. The object stays on the lock stack, which so remembers how often it was entered.
+pub fn wait(thread: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result<()> {
+    if !holds(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    thread.check_interrupt(None)?;
+    let (queue, parked) = (queue_of(thread, object.get(thread)), Parked::new(thread, object, WAITING));
+    queue.lock().push_back(parked.clone());
+    thread.locks.awaited = Some(object);
+    let status = if timeout.is_some() { JavaStatus::TimedWaiting } else { JavaStatus::Waiting };
+    thread.with_status(status, |thread| {
+        unlock(thread, object.get(thread));
+        thread.wait_interruptibly(deadline_after(timeout), || parked.is_woken());
+    });
+    if !parked.is_woken() {
+        queue.lock().retain(|other| !Arc::ptr_eq(other, &parked));
+    }
+    lock_contended(thread, object);
+    thread.locks.awaited = None;
+    // A notification must not be lost to an interrupt, so a notified thread returns with its flag still set.
+    if parked.state.load(Ordering::Relaxed) == WAITING { thread.check_interrupt(None) } else { Ok(()) }
+}
+
+/// `Object.notify` and `notifyAll`. The notified threads wake in turn, as the monitor becomes free.
+pub fn notify(thread: &mut Thread, object: Handle, all: bool) -> Result<()> {
+    if !holds(thread, object.get(thread)) {
+        return Err(not_owner(thread));
+    }
+    let object = object.get(thread);
+    // Waiting gives an object its hash.
+    if !object.has_identity_hash() {
+        return Ok(());
+    }
+    let queue = queue_of(thread, object).lock();
+    for parked in
+        queue.iter().filter(|parked| parked.is(thread, object, WAITING)).take(if all { usize::MAX } else { 1 })
+    {
+        parked.state.store(CONTENDING, Ordering::Relaxed);
+        object.status().fetch_or(CONTENDED, Ordering::Relaxed);
+    }
+    Ok(())
+}
