@@ -11,6 +11,7 @@ pub mod memory;
 mod object;
 pub mod profile;
 pub mod thread;
+mod verification;
 
 pub use class::{
     Annotation, Class, Definition, Field, Hidden, InitState, Loader, Method, Module, Package, Polymorphic, class_layout,

@@ -58,9 +58,7 @@ impl Definition<'_> {
 
     fn parse(&self, thread: &mut Thread) -> Result<ClassFile<'static>> {
         let display = merapi_classfile::mutf8::display;
-        let file = ClassFile::parse(self.bytes).map_err(|error| {
-            thread.throw(&jdk::CLASS_FORMAT_ERROR, error.message(&display(self.name.unwrap_or(b"<Unknown>"))))
-        })?;
+        let file = self.read(thread)?;
         if let Some(expected) = self.name.filter(|&name| name != file.name && self.hidden.is_none()) {
             let message = format!("{} (wrong name: {})", display(expected), display(file.name));
             return Err(thread.throw(&jdk::NO_CLASS_DEF_FOUND_ERROR, message));
@@ -117,6 +115,7 @@ impl Definition<'_> {
                 None => super_class.is_some_and(Class::has_finalizer),
             },
             is_hidden: self.hidden.is_some(),
+            is_trusted: self.is_trusted(),
             state: AtomicU8::new(InitState::Loaded as u8),
             methods,
             vtable_length: plan.length as u32,
@@ -194,6 +193,7 @@ impl Class {
             basic_type: BasicType::Reference,
             has_finalizer: false,
             is_hidden: false,
+            is_trusted: true,
             access,
             name,
             loader: package.loader,

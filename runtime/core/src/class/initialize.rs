@@ -8,7 +8,7 @@ use merapi_classfile::Constant;
 use parking_lot::{Condvar, Mutex};
 
 use super::Class;
-use crate::{Handle, Result, Root, Thread, Value, jdk, link, string};
+use crate::{Handle, Result, Root, Thread, Value, jdk, link, string, verification};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
@@ -51,6 +51,7 @@ impl Class {
             return Err(thread.throw_stack_overflow());
         }
         self.super_class.iter().chain(self.interfaces).try_for_each(|supertype| supertype.link(thread))?;
+        verification::verify(thread, self)?;
         link::prepare(thread, self)?;
         self.state.fetch_max(InitState::Linked as u8, Ordering::AcqRel);
         Ok(())

@@ -48,6 +48,8 @@ pub struct Class {
     basic_type: BasicType,
     has_finalizer: bool,
     is_hidden: bool,
+    /// Whether it links without being verified.
+    pub(crate) is_trusted: bool,
     /// As in the class file: those of an inner class's declaration are in its `InnerClasses` attribute.
     pub access: Access,
     /// Internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+` and a unique suffix.

@@ -67,6 +67,10 @@ impl PoolCache {
         write(&mut self.rare.get_or_init(Box::default).lock())
     }
 
+    pub(crate) fn set_rewritten_code(&self, method: &Method, code: Code<'static>) {
+        self.write_rare(|rare| rare.rewritten.insert(method.index, code));
+    }
+
     pub(crate) fn rewritten_code(&self, method: &Method) -> Option<Code<'static>> {
         self.read_rare(|rare| rare.rewritten.get(&method.index).copied())
     }
