@@ -1,1 +1,3 @@
 //! What the JDK's class library expects of a VM: the boot sequence, `JVM_*`, JNI and the VM's own native methods.
+
+pub mod binding;

@@ -1,0 +1,29 @@
+//! Every method that the VM implements itself.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use merapi_runtime::{Method, NativeFunction};
+
+use super::Native;
+
+/// Each module's table, one a line.
+#[rustfmt::skip]
+static TABLES: &[&[Native]] = &[
+];
+
+static BY_NAME: LazyLock<HashMap<[&[u8]; 3], &Native>> = LazyLock::new(|| {
+    let natives = TABLES.iter().copied().flatten();
+    natives.map(|native| ([native.class, native.name, native.descriptor].map(str::as_bytes), native)).collect()
+});
+
+/// The VM's own implementation of `method`, if it has one.
+pub fn find(method: &'static Method) -> Option<NativeFunction> {
+    if !method.class().loader.is_boot() {
+        return None;
+    }
+    let native = BY_NAME.get(&[method.class().name, method.name(), method.descriptor()])?;
+    let fits = native.slots.is_none_or(|slots| slots == method.parameter_slots());
+    assert!(fits, "the function bound to {method} must take a receiver exactly if the method does");
+    Some(native.function)
+}
