@@ -10,6 +10,18 @@ use super::Native;
 /// Each module's table, one a line.
 #[rustfmt::skip]
 static TABLES: &[&[Native]] = &[
+    crate::invoke::natives::NATIVES,
+    crate::numbers::NATIVES,
+    crate::objects::NATIVES,
+    crate::reflect::array::NATIVES,
+    crate::reflect::call::NATIVES,
+    crate::reflect::caller::NATIVES,
+    crate::reflect::class::NATIVES,
+    crate::unsafe_access::NATIVES,
+    crate::unsafe_access::layout::NATIVES,
+    crate::unsafe_access::memory::NATIVES,
+    crate::unsafe_access::scoped::NATIVES,
+    crate::unsafe_access::values::NATIVES,
 ];
 
 static BY_NAME: LazyLock<HashMap<[&[u8]; 3], &Native>> = LazyLock::new(|| {

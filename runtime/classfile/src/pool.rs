@@ -129,7 +129,7 @@ impl<'a> ConstantPool<'a> {
 
     /// An entry's tag, and a reader at its contents.
     #[inline]
-    pub(crate) fn entry(&self, index: u16) -> Option<(u8, Reader<'a>)> {
+    pub fn entry(&self, index: u16) -> Option<(u8, Reader<'a>)> {
         let offset = *self.offsets.get(usize::from(index))?;
         let mut reader = Reader::new(self.bytes.get(offset as usize..)?);
         Some((reader.u8()?, reader))

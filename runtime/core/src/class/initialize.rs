@@ -96,12 +96,11 @@ impl Class {
         self.state.store(state as u8, Ordering::Release);
         drop(progress);
         INITIALIZER_ENDED.notify_all();
-        let Some(mut exception) = exception else { return Ok(()) };
-        if !jdk::ERROR.is_superclass_of(exception.class(thread)) {
-            let wrapper = jdk::EXCEPTION_IN_INITIALIZER_ERROR.load(thread)?;
-            exception = thread.construct(wrapper, "(Ljava/lang/Throwable;)V", &[exception.into()])?;
+        let Some(thrown) = exception.map(|exception| thread.throw_object(exception)) else { return Ok(()) };
+        match thread.exception_is(&jdk::ERROR) {
+            true => Err(thrown),
+            false => Err(thread.wrap_exception(thrown, &jdk::EXCEPTION_IN_INITIALIZER_ERROR)),
         }
-        Err(thread.throw_object(exception))
     }
 
     fn run_initializers(&'static self, thread: &mut Thread) -> Result<()> {

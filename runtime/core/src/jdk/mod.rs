@@ -4,8 +4,10 @@ mod boxes;
 mod classes;
 mod fields;
 mod known;
+mod reflection;
 
 pub use boxes::{box_class, box_value, unbox};
 pub use classes::*;
 pub use fields::*;
 pub use known::{KnownClass, KnownField, KnownMethod};
+pub use reflection::*;

@@ -11,8 +11,8 @@ pub use access::{describe_place, describe_places};
 pub use constants::numeric_value;
 pub(crate) use hierarchy::{check_hierarchy, prepare};
 pub(crate) use pool::PoolCache;
-pub use resolve::{Call, Dispatch, Resolver};
-pub use select::{abstract_method_error, find_method, select};
+pub use resolve::{Call, Dispatch, Resolver, wrong_holder_error};
+pub use select::{abstract_method_error, find_method, select, select_special};
 
 use crate::jdk::KnownClass;
 use crate::{Thread, Thrown};

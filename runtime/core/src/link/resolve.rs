@@ -42,6 +42,13 @@ pub struct Call {
     pub appendix: Option<Root>,
 }
 
+/// For a method that is named through a class as if that were an interface, or the reverse.
+pub fn wrong_holder_error(holder: &Class) -> LinkError {
+    let (found, expected) = if holder.is_interface() { ("interface", "class") } else { ("class", "interface") };
+    let message = format!("Found {found} {holder}, but {expected} was expected");
+    LinkError::new(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, message)
+}
+
 /// Resolves the symbolic references of one class.
 ///
 /// A quiet resolver, which the compiler uses, does the same work but stops wherever it would load a class, run Java code
@@ -161,8 +168,12 @@ impl<'t> Resolver<'t> {
         let field = holder.find_field(name, descriptor);
         let field = field.ok_or_else(|| self.throw(&jdk::NO_SUCH_FIELD_ERROR, mutf8::display(name)))?;
         self.check_member(holder, field.class(), field.access, || format!("field {field}"))?;
-        self.constrain(field.descriptor, field.class(), || format!("field \"{}\"", mutf8::display(name)))?;
-        Ok(field)
+        self.constrain_field(field).map(|()| field)
+    }
+
+    /// Requires the caller's loader and the field's to agree on its type.
+    pub fn constrain_field(&mut self, field: &Field) -> Result<()> {
+        self.constrain(field.descriptor, field.class(), || format!("field \"{}\"", mutf8::display(field.name)))
     }
 
     /// The method at `index`. For a signature polymorphic one, that is its declaration.
@@ -174,9 +185,7 @@ impl<'t> Resolver<'t> {
         }
         let holder = self.class(member.class)?;
         if holder.is_interface() != is_interface {
-            let (found, expected) = if is_interface { ("class", "interface") } else { ("interface", "class") };
-            let message = format!("Found {found} {holder}, but {expected} was expected");
-            return Err(self.throw(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, message));
+            return Err(self.fail(wrong_holder_error(holder)));
         }
         let method = self.method_in(holder, member.name, member.descriptor)?;
         Ok(self.caller.pool.set(self.pool.len(), index, method.id()).get())

@@ -94,7 +94,7 @@ pub fn abstract_method_error(receiver: &Class, method: &Method) -> LinkError {
 }
 
 /// The target of `invokespecial`. A call of a superclass's method starts looking at the caller's own superclass.
-pub(super) fn select_special(
+pub fn select_special(
     caller: &'static Class,
     holder: &'static Class,
     method: &'static Method,

@@ -88,6 +88,15 @@ impl Thread {
         })
     }
 
+    /// Replaces the pending exception by one of `class` that has it as its cause.
+    #[cold]
+    pub fn wrap_exception(&mut self, thrown: Thrown, class: &KnownClass) -> Thrown {
+        let cause = self.catch(thrown);
+        let wrapper =
+            class.load(self).and_then(|class| self.construct(class, "(Ljava/lang/Throwable;)V", &[cause.into()]));
+        wrapper.map_or(thrown, |wrapper| self.throw_object(wrapper))
+    }
+
     pub fn new_exception(
         &mut self,
         class: &'static Class,
