@@ -41,11 +41,21 @@ impl Span {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SiteKind {
-    /// A call whose innermost state is after its arguments were taken. If it `catches`, the code after the call looks
-    /// for a pending exception.
-    Call { catches: bool },
+    /// A call, whose innermost state is after its arguments were taken.
+    Call(OnException),
     /// A way out to the interpreter, whose innermost state is before its instruction.
     Exit,
+}
+
+/// What becomes of a compiled frame when its callee throws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum OnException {
+    /// It has no handler there and holds no monitor, so it is dropped.
+    Unwind,
+    /// The call returns, and the code after it looks for the pending exception.
+    Catch,
+    /// It has a handler that was not compiled.
+    Deoptimize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,6 +69,11 @@ pub struct Site {
     /// The objects that were never allocated, but that the states refer to.
     pub virtual_objects: Span,
 }
+
+/// The bci of a method that has its arguments, but has not yet entered its monitor or begun.
+pub const ENTRY_BCI: u16 = u16::MAX;
+/// In the word for [`Helper::Step`]: the code should be compiled again if the step runs often.
+pub const STEP_IS_PROVISIONAL: u64 = 1 << 48;
 
 /// One interpreted frame that a compiled frame stands for.
 #[derive(Clone, Debug, Serialize, Deserialize)]

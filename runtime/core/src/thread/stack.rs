@@ -86,10 +86,9 @@ impl Stack {
         end as usize >= self.true_slot_limit || stack_pointer() < self.true_native_limit
     }
 
-    /// Whether a frame at this native address has crossed the limit.
-    #[inline(always)]
-    pub fn is_beyond_native_limit(&self, address: usize) -> bool {
-        address < self.true_native_limit
+    /// Whether a `@ReservedStackAccess` method may still go on. It gets half of the reserve.
+    pub fn has_reserve(&self, end: *const u64) -> bool {
+        (end as usize) < self.true_slot_limit + RESERVE / 2 && stack_pointer() >= self.true_native_limit - RESERVE / 2
     }
 
     #[inline]
@@ -108,12 +107,12 @@ impl Stack {
         self.slot_limit.store(self.true_slot_limit, Ordering::SeqCst);
     }
 
-    pub fn is_in_reserve(&self) -> bool {
+    pub(super) fn is_in_reserve(&self) -> bool {
         self.in_reserve
     }
 
     /// Lowers or restores the limits. They take effect at the poll that this forces.
-    pub fn set_in_reserve(&mut self, in_reserve: bool) {
+    pub(super) fn set_in_reserve(&mut self, in_reserve: bool) {
         let change = (isize::from(in_reserve) - isize::from(self.in_reserve)) * RESERVE as isize;
         self.true_native_limit = self.true_native_limit.wrapping_add_signed(-change);
         self.true_slot_limit = self.true_slot_limit.wrapping_add_signed(change);

@@ -1,0 +1,33 @@
+//! The stubs between the interpreter, compiled code and the VM.
+//!
+//! Compiled code takes the method and five argument slots in the C argument registers, finds any further slots in the
+//! thread's free slots, keeps the thread in the pinned register, and preserves no other. Only `enter_java` has a Rust
+//! frame under it that cares, so only it saves registers.
+
+#[cfg(target_arch = "x86_64")]
+mod x86_64;
+
+use merapi_runtime::code::Helper;
+#[cfg(target_arch = "x86_64")]
+use x86_64 as native;
+
+pub use self::native::{call_compiled, enter_java};
+
+#[inline(always)]
+pub fn interpreter_entry() -> usize {
+    native::interpret as *const () as usize
+}
+
+pub fn deoptimizing_return() -> usize {
+    native::deoptimize_at_return as *const () as usize
+}
+
+pub fn helper_address(helper: Helper) -> usize {
+    let stub: unsafe extern "C" fn() = match helper {
+        Helper::Exit => native::deoptimize_at_exit,
+        Helper::Step => native::step,
+        Helper::Select => native::select_and_call,
+        Helper::Throw => native::throw,
+    };
+    stub as usize
+}

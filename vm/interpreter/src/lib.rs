@@ -1,0 +1,128 @@
+//! The interpreter, and every way between it and compiled code.
+//!
+//! A method is translated at its first call into operations whose operands are frame slots. Each operation is a small
+//! function that ends by calling the next; the optimiser turns that call into a jump, so the native stack holds no
+//! frame of the interpreter and Java calls do not recurse in Rust. This crate must therefore be built with optimisation.
+
+mod arch;
+mod body;
+mod code_map;
+mod deoptimize;
+mod invocation;
+mod machine;
+mod ops;
+mod profile;
+mod translate;
+mod unwind;
+
+use std::sync::OnceLock;
+
+use merapi_runtime::code::{CompiledCode, Helper};
+use merapi_runtime::heap::{Outcome, Request, Slot};
+use merapi_runtime::profile::Reason;
+use merapi_runtime::thread::InterpretedFrame;
+use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread};
+
+use crate::body::Body;
+use crate::machine::{Frame, Place};
+pub use crate::ops::control::bytecodes_interpreted;
+pub use crate::profile::profile_of;
+
+/// When the interpreter calls its host.
+#[derive(Clone, Copy)]
+pub struct Tuning {
+    /// The heat at which a method is first reported. A call adds one, and so do a few turns of a loop.
+    pub first_report: i32,
+    /// The heat between later reports.
+    pub report_interval: i32,
+    /// How many turns a loop makes in one activation before it is reported.
+    pub loop_report: u32,
+    /// Whether to keep [`bytecodes_interpreted`].
+    pub count_bytecodes: bool,
+}
+
+/// Decides what to compile, and hears of the events that the runtime reports.
+pub trait Host: Sync {
+    fn tuning(&self) -> Tuning;
+    /// The method, or its loop at `osr_bci`, is hot and has no compiled code. This may block, and so collect.
+    fn report_hot(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>);
+    fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame);
+    fn code_retired(&self, code: &'static CompiledCode);
+    fn class_defined(&self, class: &'static Class, source: &str);
+    fn collected(&self, request: Request, outcome: &Outcome);
+    fn out_of_memory(&self, message: &str);
+}
+
+pub struct Interpreter {
+    host: &'static dyn Host,
+    tuning: Tuning,
+}
+
+static INTERPRETER: OnceLock<Interpreter> = OnceLock::new();
+
+impl Interpreter {
+    pub fn create(host: &'static dyn Host) -> &'static dyn Engine {
+        INTERPRETER.get_or_init(|| Interpreter { host, tuning: host.tuning() })
+    }
+
+    fn get() -> &'static Interpreter {
+        INTERPRETER.get().expect("the interpreter has been created")
+    }
+
+    /// Where compiled code calls a helper.
+    pub fn helper_address(helper: Helper) -> usize {
+        arch::helper_address(helper)
+    }
+
+    /// Lets interpreted frames enter code that was compiled for a loop.
+    pub fn add_loop_entry(code: &'static CompiledCode) {
+        Body::of(code.method).add_loop_entry(code);
+    }
+}
+
+impl Engine for Interpreter {
+    unsafe fn enter(&self, thread: &mut Thread, method: &'static Method) -> u64 {
+        // SAFETY: the caller has put the arguments in place.
+        unsafe { arch::enter_java(thread, method) }
+    }
+
+    fn interpreter_entry(&self) -> usize {
+        arch::interpreter_entry()
+    }
+
+    fn deoptimizing_return(&self) -> usize {
+        arch::deoptimizing_return()
+    }
+
+    fn locate(&self, frame: InterpretedFrame) -> Option<JavaFrame> {
+        let (frame, place) = Frame::walked(frame);
+        let body = frame.body();
+        (!body.is_fragment()).then(|| JavaFrame { method: body.method, bci: body.bci_at(place) })
+    }
+
+    fn visit_references(&self, frame: InterpretedFrame, visit: &mut dyn FnMut(Slot)) {
+        let (frame, place) = Frame::walked(frame);
+        let body = frame.body();
+        match place {
+            Place::Entry | Place::Native => body.argument_references(place).for_each(|slot| visit(frame.root(slot))),
+            _ => body.map().references_at(body, place).iter().for_each(|&slot| visit(frame.root(slot))),
+        }
+    }
+
+    fn code_retired(&self, code: &'static CompiledCode) {
+        Body::of(code.method).forget_code(code);
+        self.host.code_retired(code);
+    }
+
+    fn class_defined(&self, class: &'static Class, source: &str) {
+        self.host.class_defined(class, source);
+    }
+
+    fn collected(&self, request: Request, outcome: &Outcome) {
+        self.host.collected(request, outcome);
+    }
+
+    fn out_of_memory(&self, message: &str) {
+        self.host.out_of_memory(message);
+    }
+}

@@ -1,0 +1,319 @@
+//! Calls. The callee's locals begin where the caller's operand stack has the arguments, so most need no copying.
+//!
+//! A call fetches its first `N` arguments from wherever they are, which saves the operations that would push them.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use merapi_runtime::classfile::bytecode::{Instruction, InvokeKind};
+use merapi_runtime::link::{self, Call, Dispatch};
+use merapi_runtime::{Arguments, Class, Method, Polymorphic, Result, Thread, jdk, vm};
+
+use super::resolver;
+use crate::invocation::invoke;
+use crate::machine::{CallTail, Encoded, Exit, Frame, Handler, Next, Op, Place, Slot, Stored, method_from};
+use crate::profile::{Counter, TypeCache};
+use crate::unwind::{self, null_pointer};
+
+pub const MAX_FETCHED: usize = 3;
+
+/// What every call's operands end in.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CallSlots {
+    pub sources: [Slot; MAX_FETCHED],
+    pub arguments: Slot,
+    pub tail: CallTail,
+}
+
+impl CallSlots {
+    #[inline(always)]
+    fn fetch<const N: usize>(&self, frame: Frame) {
+        for index in 0..N {
+            frame.set(self.arguments.plus(index), frame.get::<u64>(self.sources[index]));
+        }
+    }
+}
+
+/// `invokestatic`, `invokespecial` and `invokedynamic`.
+#[repr(C)]
+pub struct FixedCall {
+    pub method: AtomicU32,
+    /// The address of the root that holds the appendix, if there is one.
+    pub appendix: AtomicU32,
+    pub count: Counter,
+    pub slots: CallSlots,
+}
+
+/// `invokevirtual` and `invokeinterface`.
+#[repr(C)]
+pub struct DispatchingCall {
+    pub receivers: TypeCache,
+    pub method: AtomicU32,
+    pub appendix: AtomicU32,
+    pub padding: u32,
+    pub slots: CallSlots,
+}
+
+/// The two kinds of call, for the forms that they share.
+pub trait CallOperands: Sized {
+    fn method(&self) -> &AtomicU32;
+    fn appendix(&self) -> &AtomicU32;
+    fn slots(&self) -> &CallSlots;
+    fn count(&self) {}
+}
+
+impl CallOperands for FixedCall {
+    fn method(&self) -> &AtomicU32 {
+        &self.method
+    }
+
+    fn appendix(&self) -> &AtomicU32 {
+        &self.appendix
+    }
+
+    fn slots(&self) -> &CallSlots {
+        const { assert!(size_of::<Encoded<Self>>() == 8 + std::mem::offset_of!(Self, slots) + size_of::<CallSlots>()) };
+        &self.slots
+    }
+
+    #[inline(always)]
+    fn count(&self) {
+        self.count.bump();
+    }
+}
+
+impl CallOperands for DispatchingCall {
+    fn method(&self) -> &AtomicU32 {
+        &self.method
+    }
+
+    fn appendix(&self) -> &AtomicU32 {
+        &self.appendix
+    }
+
+    fn slots(&self) -> &CallSlots {
+        const { assert!(size_of::<Encoded<Self>>() == 8 + std::mem::offset_of!(Self, slots) + size_of::<CallSlots>()) };
+        &self.slots
+    }
+}
+
+#[inline(always)]
+fn resolved<C: CallOperands>(op: Op<C>) -> &'static Method {
+    method_from(op.method().load(Relaxed))
+}
+
+#[inline(always)]
+fn call<C: CallOperands>(op: Op<C>, target: &'static Method, frame: Frame, thread: &mut Thread) -> Exit {
+    op.count();
+    invoke(target, frame.address(op.slots().arguments), Next { pc: op.following(), frame }, thread)
+}
+
+extern "C" fn call_static<C: CallOperands, const N: usize>(op: Op<C>, frame: Frame, thread: &mut Thread) -> Exit {
+    op.slots().fetch::<N>(frame);
+    call(op, resolved(op), frame, thread)
+}
+
+extern "C" fn call_direct<C: CallOperands, const N: usize>(op: Op<C>, frame: Frame, thread: &mut Thread) -> Exit {
+    if frame.object(op.slots().sources[0]).is_none() {
+        return null_pointer(op, frame, thread);
+    }
+    call_static::<C, N>(op, frame, thread)
+}
+
+/// With `RECEIVER`, the instruction has one, which the static target does not check.
+extern "C" fn call_with_appendix<C: CallOperands, const N: usize, const RECEIVER: bool>(
+    op: Op<C>,
+    frame: Frame,
+    thread: &mut Thread,
+) -> Exit {
+    if RECEIVER && frame.object(op.slots().sources[0]).is_none() {
+        return null_pointer(op, frame, thread);
+    }
+    op.slots().fetch::<N>(frame);
+    let (method, root) = (resolved(op), op.appendix().load(Relaxed) as usize);
+    if root != 0 {
+        frame.set(op.slots().arguments.plus(method.parameter_slots() - 1), i64::load(root, Relaxed));
+    }
+    call(op, method, frame, thread)
+}
+
+/// `invokeBasic` and the `linkTo` methods.
+extern "C" fn call_polymorphic<C: CallOperands, const N: usize>(op: Op<C>, frame: Frame, thread: &mut Thread) -> Exit {
+    op.slots().fetch::<N>(frame);
+    match polymorphic_target(resolved(op), frame, op.slots().arguments) {
+        Some(target) => call(op, target, frame, thread),
+        None => op.in_vm(frame, thread, |op, frame, thread| {
+            let last = op.slots().arguments.plus(resolved(op).parameter_slots() - 1);
+            let member = frame.object(last).filter(|_| resolved(op).polymorphic == Some(Polymorphic::LinkToSelected));
+            let selection = member.and_then(jdk::member_method).zip(frame.object(op.slots().arguments));
+            match selection.map(|(method, receiver)| link::select(receiver.class(), method)) {
+                Some(Err(error)) => Err(error.throw(thread)),
+                _ => Err(thread.throw_null_pointer()),
+            }
+        }),
+    }
+}
+
+/// `None` if the call must throw.
+#[inline(never)]
+fn polymorphic_target(method: &Method, frame: Frame, arguments: Slot) -> Option<&'static Method> {
+    let member = || jdk::member_method(frame.object(arguments.plus(method.parameter_slots() - 1))?);
+    match method.polymorphic? {
+        Polymorphic::InvokeBasic => jdk::handle_entry(frame.object(arguments)?),
+        Polymorphic::LinkToExact => {
+            member().filter(|target| target.access.is_static() || frame.object(arguments).is_some())
+        }
+        Polymorphic::LinkToSelected => link::select(frame.object(arguments)?.class(), member()?).ok(),
+    }
+}
+
+extern "C" fn call_cached<const N: usize, const TABLE: u8>(
+    op: Op<DispatchingCall>,
+    frame: Frame,
+    thread: &mut Thread,
+) -> Exit {
+    let Some(receiver) = frame.object(op.slots.sources[0]) else { return null_pointer(op, frame, thread) };
+    op.slots.fetch::<N>(frame);
+    match op.receivers.hit(receiver.class()) {
+        Some(target) => call(op, method_from(target), frame, thread),
+        None => call_uncached::<TABLE>(op, frame, thread, receiver.class()),
+    }
+}
+
+const NO_TABLE: u8 = 0;
+const VTABLE: u8 = 1;
+const INTERFACE_TABLE: u8 = 2;
+
+#[inline(never)]
+extern "C" fn call_uncached<const TABLE: u8>(
+    op: Op<DispatchingCall>,
+    frame: Frame,
+    thread: &mut Thread,
+    class: &'static Class,
+) -> Exit {
+    let method = resolved(op);
+    let target = match (TABLE, method.vtable_index()) {
+        // SAFETY: the verifier has checked that the receiver is an instance of the method's class.
+        (VTABLE, Some(index)) => Some(unsafe { class.vtable_entry(index) }),
+        (INTERFACE_TABLE, _) => class.quick_interface_target(method),
+        _ => Some(method),
+    };
+    let Some(target) = target else { return select_and_call(op, frame, thread) };
+    op.receivers.miss(class, target.id().bits());
+    call(op, target, frame, thread)
+}
+
+/// The arguments have been fetched. Nothing collects unless the selection fails.
+#[inline(never)]
+extern "C" fn select_and_call(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Exit {
+    #[inline(never)]
+    fn select(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Option<&'static Method> {
+        let class = frame.object(op.slots.arguments)?.class();
+        frame.suspend(Place::Before(op.pc()), thread);
+        let target = link::select(class, resolved(op)).map_err(|error| error.throw(thread)).ok()?;
+        op.receivers.miss(class, target.id().bits());
+        Some(target)
+    }
+    match select(op, frame, thread) {
+        Some(target) => call(op, target, frame, thread),
+        None => unwind::throw_pending(op, frame, thread),
+    }
+}
+
+/// Links the call, and gives it with the quick form for it, unless its receiver decides the target.
+fn link_call<C: CallOperands, const N: usize>(
+    op: Op<C>,
+    frame: Frame,
+    thread: &mut Thread,
+) -> Result<(Call, Option<Handler<C>>)> {
+    let (body, bci) = (frame.body(), op.slots().tail.bci);
+    let instruction = body.instruction(bci);
+    let call = match instruction {
+        Instruction::Invoke(kind, index) => resolver(frame, thread).call(kind, index)?,
+        Instruction::InvokeDynamic(index) => resolver(frame, thread).call_site(body.method, bci.into(), index)?,
+        _ => Call { method: body.method, dispatch: Dispatch::Direct, appendix: None },
+    };
+    if call.dispatch == Dispatch::Static {
+        call.method.class().initialize(thread)?;
+    }
+    op.method().store(call.method.id().bits(), Relaxed);
+    op.appendix().store(call.appendix.map_or(0, |root| root.address() as u32), Relaxed);
+    let handler: Option<Handler<C>> = match (instruction, call.dispatch) {
+        _ if call.method.polymorphic.is_some() => Some(call_polymorphic::<C, N>),
+        (Instruction::InvokeDynamic(_), _) => Some(call_with_appendix::<C, N, false>),
+        (Instruction::Invoke(InvokeKind::Static, _), _) => Some(call_static::<C, N>),
+        (_, Dispatch::Static) => Some(call_with_appendix::<C, N, true>),
+        _ => None,
+    };
+    Ok((call, handler))
+}
+
+extern "C" fn resolve_fixed<const N: usize>(op: Op<FixedCall>, frame: Frame, thread: &mut Thread) -> Exit {
+    op.in_vm(frame, thread, |op, frame, thread| {
+        Ok(match link_call::<_, N>(op, frame, thread)? {
+            (call, Some(handler)) => op.quicken_after(call.method.class(), frame, handler),
+            (_, None) => op.quicken(call_direct::<_, N>),
+        })
+    })
+}
+
+extern "C" fn resolve_dispatching<const N: usize>(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Exit {
+    op.in_vm(frame, thread, |op, frame, thread| {
+        let (call, handler) = link_call::<_, N>(op, frame, thread)?;
+        Ok(op.quicken(handler.unwrap_or(match call.dispatch {
+            Dispatch::Virtual => call_cached::<N, VTABLE>,
+            Dispatch::Interface => call_cached::<N, INTERFACE_TABLE>,
+            // The receiver's class is still worth knowing, for the calls that an inlined callee makes on it.
+            Dispatch::Direct | Dispatch::Static => call_cached::<N, NO_TABLE>,
+        })))
+    })
+}
+
+pub fn fixed_handler(fetched: usize) -> Handler<FixedCall> {
+    [resolve_fixed::<0>, resolve_fixed::<1>, resolve_fixed::<2>, resolve_fixed::<3>][fetched]
+}
+
+pub fn dispatching_handler(fetched: usize) -> Handler<DispatchingCall> {
+    [resolve_dispatching::<0>, resolve_dispatching::<1>, resolve_dispatching::<2>, resolve_dispatching::<3>][fetched]
+}
+
+/// The body of a native method.
+pub extern "C" fn call_native(_: Op<()>, frame: Frame, thread: &mut Thread) -> Exit {
+    #[inline(never)]
+    fn run(frame: Frame, thread: &mut Thread) -> u64 {
+        let method = frame.body().method;
+        frame.suspend(Place::Native, thread);
+        let result: Result<u64> = thread.scope(|thread| {
+            let function = match method.native() {
+                Some(function) => function,
+                None => {
+                    vm().library.link_native(thread, method).inspect(|&function| method.set_native(Some(function)))?
+                }
+            };
+            // SAFETY: the frame's locals are the arguments, and its map lists those that are references.
+            Ok(function(thread, method, unsafe { Arguments::new(frame.arguments()) })?.bits(thread))
+        });
+        unwind::leave(frame, thread);
+        result.unwrap_or(0)
+    }
+    let result = run(frame, thread);
+    crate::invocation::resume(frame.caller().pc, frame.caller().frame, thread, result)
+}
+
+/// The body of a method that cannot run: an abstract one, or one whose frame no stack holds.
+pub extern "C" fn refuse(_: Op<()>, frame: Frame, thread: &mut Thread) -> Exit {
+    #[inline(never)]
+    fn throw(frame: Frame, thread: &mut Thread) {
+        let (body, caller) = (frame.body(), frame.caller());
+        let receiver = body.method.access.is_abstract().then(|| frame.object(body.local(0))).flatten();
+        // The error belongs to the caller.
+        thread.top = merapi_runtime::thread::Position { frame: caller.frame.0 as usize, pc: caller.pc.0 };
+        thread.stack.free = frame.end();
+        match receiver {
+            Some(receiver) => link::abstract_method_error(receiver.class(), body.method).throw(thread),
+            None => thread.throw_stack_overflow(),
+        };
+    }
+    throw(frame, thread);
+    unwind::into_caller(frame.caller(), thread).run(thread)
+}
