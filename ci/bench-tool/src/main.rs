@@ -66,7 +66,7 @@ fn run() -> Result<Status> {
         Command::Compare(options) => compare(&options),
         Command::Counts(options) => counts::run(&options),
         Command::List(options) => list(&options),
-        Command::Command(options) => command(&options),
+        Command::Show(options) => command(&options),
         Command::Report(options) => report(&options),
         Command::Trials(options) => trials::run(&options),
         Command::Slow(options) => trials::run_slowly(&options),

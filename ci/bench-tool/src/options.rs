@@ -18,7 +18,7 @@ pub enum Command {
     Compare(Compare),
     Counts(Counts),
     List(List),
-    Command(ShowCommand),
+    Show(ShowCommand),
     Report(Report),
     Trials(Trials),
     Slow(Slow),

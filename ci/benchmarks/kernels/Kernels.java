@@ -1,8 +1,3 @@
-import java.io.File;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
@@ -74,6 +69,7 @@ public final class Kernels {
      */
     private void warmUp() throws Throwable {
         if (kernel.kind.mean) touchHeap();
+        Compilers compilers = null;
         long least = Math.max(LEAST_WARM_UP, kernel.kind.warmUpMillis * MILLISECOND);
         long start = System.nanoTime(), best = Long.MAX_VALUE, lastGain = 0, elapsed = 0;
         for (int idleSlices = 0; idleSlices < 2 && elapsed < least + MOST_EXTRA_WARM_UP; ) {
@@ -84,21 +80,10 @@ public final class Kernels {
                 lastGain = elapsed;
             }
             boolean settled = elapsed >= least && lastGain <= elapsed * 2 / 3;
-            idleSlices = settled && !isCompiling() ? idleSlices + 1 : 0;
+            // Not before now, as a JVM may start its compiler threads on demand.
+            if (settled && compilers == null) compilers = new Compilers();
+            idleSlices = settled && !compilers.areBusy() ? idleSlices + 1 : 0;
         }
-    }
-
-    /** Whether a thread with "compil" in its name can run. A line of `stat` reads "ID (NAME) STATE ...". */
-    private static boolean isCompiling() {
-        for (File thread : new File("/proc/self/task").listFiles()) {
-            try (InputStream in = new FileInputStream(new File(thread, "stat"))) {
-                String stat = new String(in.readNBytes(48), StandardCharsets.ISO_8859_1);
-                if ((stat.contains("compil") || stat.contains("Compil")) && stat.contains(") R ")) return true;
-            } catch (IOException e) {
-                // The thread has ended.
-            }
-        }
-        return false;
     }
 
     private void measure(long duration) throws Throwable {
@@ -119,8 +104,22 @@ public final class Kernels {
             times[rounds] = after - before;
             before = after;
         }
-        Arrays.sort(times, 0, rounds);
+        sortTimes();
         return before - start;
+    }
+
+    /** Shellsort. The library's is so large that compiling it would take longer than most kernels' warm-up. */
+    private void sortTimes() {
+        for (int gap = rounds; gap > 1; ) {
+            gap = gap / 3 + 1;
+            for (int i = gap; i < rounds; i++) insert(i, gap);
+        }
+    }
+
+    private void insert(int index, int gap) {
+        long time = times[index];
+        for (; index >= gap && times[index - gap] > time; index -= gap) times[index] = times[index - gap];
+        times[index] = time;
     }
 
     private long median() {

@@ -40,7 +40,8 @@ impl RatioScale {
             format!("<path class=bar d=\"M{:.1} 11H{:.1}\"/>", self.x(interval.low), self.x(interval.high))
         });
         format!(
-            "<svg width={RATIO_WIDTH} height=22 aria-hidden=true><path class=band d=\"M{left:.1} 0H{right:.1}V22H{left:.1}\"/>\
+            "<svg width={RATIO_WIDTH} height=22 aria-hidden=true>\
+             <path class=band d=\"M{left:.1} 0H{right:.1}V22H{left:.1}\"/>\
              <path class=rule d=\"M{one} 0V22\"/>{}<circle cx={:.1} cy=11 r=4 /></svg>",
             bar.unwrap_or_default(),
             self.x(estimate.ratio)
