@@ -11,6 +11,11 @@ use super::Native;
 #[rustfmt::skip]
 static TABLES: &[&[Native]] = &[
     crate::invoke::natives::NATIVES,
+    crate::lang::object::NATIVES,
+    crate::lang::references::NATIVES,
+    crate::lang::system::NATIVES,
+    crate::lang::threads::NATIVES,
+    crate::lang::throwable::NATIVES,
     crate::numbers::NATIVES,
     crate::objects::NATIVES,
     crate::reflect::array::NATIVES,

@@ -25,6 +25,8 @@ pub trait Engine: Sync {
     fn deoptimizing_return(&self) -> usize;
     /// `None` for a frame that only does a piece of its caller's work.
     fn locate(&self, frame: InterpretedFrame) -> Option<JavaFrame>;
+    /// The slot of a local variable.
+    fn local(&self, frame: InterpretedFrame, index: usize) -> *mut u64;
     fn visit_references(&self, frame: InterpretedFrame, visit: &mut dyn FnMut(Slot));
 
     /// The code will not be entered again.

@@ -100,6 +100,10 @@ impl Engine for Interpreter {
         (!body.is_fragment()).then(|| JavaFrame { method: body.method, bci: body.bci_at(place) })
     }
 
+    fn local(&self, frame: InterpretedFrame, index: usize) -> *mut u64 {
+        Frame::walked(frame).0.arguments().wrapping_add(index)
+    }
+
     fn visit_references(&self, frame: InterpretedFrame, visit: &mut dyn FnMut(Slot)) {
         let (frame, place) = Frame::walked(frame);
         let body = frame.body();

@@ -74,7 +74,10 @@ impl Definition<'_> {
         if thread.stack.is_exhausted(thread.stack.free) {
             return Err(thread.throw_stack_overflow());
         }
-        let mut load = |name: &[u8]| self.loader.resolve(thread, name);
+        let mut load = |name: &[u8]| {
+            let class = self.loader.resolve(thread, name)?;
+            link::check_for_domain(thread, self.loader, self.protection_domain, class).map(|()| class)
+        };
         let interfaces = file.interfaces.iter().map(|name| load(name)).collect::<Result<_>>()?;
         Ok(Supertypes { class: file.super_name.map(load).transpose()?, interfaces })
     }

@@ -21,7 +21,7 @@ pub use field::Field;
 pub(crate) use field::size_shift;
 pub use initialize::InitState;
 pub use loader::Loader;
-use merapi_classfile::{Access, BasicType, ClassFile, descriptor};
+use merapi_classfile::{Access, BasicType, ClassFile, mutf8};
 use merapi_heap::{Shape, ShapeKind};
 pub use method::{Annotation, Method, Polymorphic};
 pub use module::{Module, Package};
@@ -191,10 +191,15 @@ impl Class {
 
     /// As `Class.getName` gives it.
     pub fn java_name(&self) -> String {
-        let mut name = descriptor::binary_name(self.name);
+        mutf8::display(&self.java_name_mutf8())
+    }
+
+    /// The same without loss, since a name may hold lone surrogates.
+    pub fn java_name_mutf8(&self) -> Vec<u8> {
+        let mut name: Vec<u8> = self.name.iter().map(|&byte| if byte == b'/' { b'.' } else { byte }).collect();
         let is_hidden = self.is_hidden || self.component().is_some_and(|component| component.element().is_hidden);
-        if let Some(plus) = name.rfind('+').filter(|_| is_hidden) {
-            name.replace_range(plus..=plus, "/");
+        if let Some(plus) = name.iter().rposition(|&byte| byte == b'+').filter(|_| is_hidden) {
+            name[plus] = b'/';
         }
         name
     }

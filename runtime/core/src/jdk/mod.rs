@@ -4,10 +4,12 @@ mod boxes;
 mod classes;
 mod fields;
 mod known;
+mod lang;
 mod reflection;
 
 pub use boxes::{box_class, box_value, unbox};
 pub use classes::*;
 pub use fields::*;
 pub use known::{KnownClass, KnownField, KnownMethod};
+pub use lang::*;
 pub use reflection::*;

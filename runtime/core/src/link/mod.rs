@@ -3,6 +3,7 @@
 mod access;
 mod constants;
 mod hierarchy;
+mod package_access;
 mod pool;
 mod resolve;
 mod select;
@@ -10,6 +11,8 @@ mod select;
 pub use access::{describe_place, describe_places};
 pub use constants::numeric_value;
 pub(crate) use hierarchy::{check_hierarchy, prepare};
+pub(crate) use package_access::check_for_domain;
+pub use package_access::check_package_access;
 pub(crate) use pool::PoolCache;
 pub use resolve::{Call, Dispatch, Resolver, wrong_holder_error};
 pub use select::{abstract_method_error, find_method, select, select_special};

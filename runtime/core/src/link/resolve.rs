@@ -4,7 +4,7 @@ use merapi_classfile::bytecode::InvokeKind;
 use merapi_classfile::{Constant, ConstantPool, MemberRef, descriptor, mutf8};
 
 use super::pool::{Failure, Key};
-use super::{LinkError, access, select};
+use super::{LinkError, access, package_access, select};
 use crate::class::require_same_classes;
 use crate::jdk::{self, KnownClass};
 use crate::{Class, Field, Handle, Method, Result, Root, Thread, Thrown, string, vm};
@@ -122,7 +122,11 @@ impl<'t> Resolver<'t> {
         let caller = self.caller;
         let class = match &mut self.thread {
             _ if caller.file.is_some_and(|file| file.name == name) => return Ok(caller),
-            Some(thread) => caller.loader.resolve(thread, name)?,
+            Some(thread) => {
+                let class = caller.loader.resolve(thread, name)?;
+                package_access::check_package_access(thread, caller.loader, caller, class).map(|()| class)?
+            }
+            None if package_access::is_guarded(caller.loader) => return Err(Thrown),
             None => caller.loader.peek(name).ok_or(Thrown)?,
         };
         access::check_class(caller, class.element()).map_err(|error| self.fail(error))?;

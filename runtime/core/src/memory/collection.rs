@@ -1,6 +1,7 @@
 //! Runs the collector: stops the world, shows it the roots, and hands cleared references to Java.
 
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
+use std::time::Duration;
 
 use merapi_heap::{Outcome, Request, Roots, Slot};
 use parking_lot::{Condvar, Mutex};
@@ -11,6 +12,8 @@ use crate::{Handle, Loader, Obj, Thread, World, code, jdk, vm};
 /// Counts collections, so that a thread can tell that another has just made room.
 static COLLECTIONS: AtomicU64 = AtomicU64::new(0);
 static SOFT_CLOCK: AtomicI64 = AtomicI64::new(0);
+/// When the whole heap was last collected, since the VM started.
+static LAST_FULL: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
 /// The head of the list of references that wait for the reference handler, linked through `discovered`.
 static PENDING: Mutex<Option<Root>> = Mutex::new(None);
@@ -18,6 +21,10 @@ static PENDING_GREW: Condvar = Condvar::new();
 
 pub(crate) fn count() -> u64 {
     COLLECTIONS.load(Ordering::Relaxed)
+}
+
+pub fn time_since_full() -> Duration {
+    vm().started.elapsed().saturating_sub(*LAST_FULL.lock())
 }
 
 /// Stops the world and collects.
@@ -37,6 +44,9 @@ pub(crate) fn collect_stopped(world: &mut World, request: Request) -> Outcome {
     vm.weak_roots.note_ages();
     code::reclaim(world);
     advance_soft_clock();
+    if outcome.full {
+        *LAST_FULL.lock() = vm.started.elapsed();
+    }
     COLLECTIONS.fetch_add(1, Ordering::Relaxed);
     vm.engine.collected(request, &outcome);
     outcome

@@ -126,8 +126,10 @@ impl Thread {
             let Some(object) = root.load(thread) else { return };
             thread.adopt(object, kind);
             let _ = alive.send(());
-            // What `run` throws is reported as the thread ends.
-            let _ = jdk::THREAD_RUN.call(thread, &[object.into()]);
+            if !object.get(thread).get(&jdk::THREAD_STILLBORN) {
+                // What `run` throws is reported as the thread ends.
+                let _ = jdk::THREAD_RUN.call(thread, &[object.into()]);
+            }
         });
         let started = spawned.is_ok() && self.blocking(|| is_alive.recv().is_ok());
         vm().roots.remove(root);

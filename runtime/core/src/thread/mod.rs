@@ -4,6 +4,7 @@ mod call;
 mod exception;
 mod handles;
 mod lifecycle;
+mod locals;
 pub mod monitor;
 mod safepoint;
 mod signals;
@@ -19,6 +20,7 @@ pub use call::Value;
 pub use exception::{Result, Thrown};
 pub use handles::{Handle, HandleMark};
 pub use lifecycle::{ThreadKind, attach, current, detach, spawn, wait_for_user_threads};
+pub use locals::Locals;
 use merapi_heap::{Slot, Tlab};
 pub use safepoint::World;
 pub use signals::{JavaStatus, Signals};
@@ -127,6 +129,7 @@ impl Thread {
         if self.status.is_stop_requested() {
             self.blocking(|| ());
         }
+        self.wait_while_suspended();
         if self.asynchronous_exception == 0 {
             return Ok(());
         }
@@ -135,8 +138,8 @@ impl Thread {
     }
 
     /// Makes this thread, which is stopped, throw `exception` at its next poll.
-    pub fn throw_asynchronously(&mut self, exception: Obj<'_>) {
-        self.asynchronous_exception = exception.address();
+    pub fn throw_asynchronously(&mut self, exception: Handle) {
+        self.asynchronous_exception = exception.get(self).address();
         self.stack.arm();
         self.signals.interrupt();
     }

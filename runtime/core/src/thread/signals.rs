@@ -1,6 +1,6 @@
 //! Parking, sleeping and interruption.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
@@ -39,6 +39,8 @@ pub struct Signals {
     pub(super) permit: Parker,
     /// For monitors and sleeping.
     pub(super) event: Parker,
+    /// `Thread.suspend` holds the thread at its next poll.
+    is_suspended: AtomicBool,
     /// How often the thread has blocked on a monitor.
     pub blocked_count: AtomicU64,
     /// How often it has waited, parked or slept.
@@ -54,6 +56,7 @@ impl Signals {
 
     pub(super) fn give_back(&'static self) {
         *self.permit.permit.lock() = false;
+        self.is_suspended.store(false, Ordering::Relaxed);
         self.blocked_count.store(0, Ordering::Relaxed);
         self.waited_count.store(0, Ordering::Relaxed);
         SPARE.lock().push(self);
@@ -67,6 +70,16 @@ impl Signals {
 
     pub fn unpark(&self) {
         self.permit.unpark();
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.is_suspended.load(Ordering::SeqCst)
+    }
+
+    /// `Thread.resume`.
+    pub fn resume(&self) {
+        self.is_suspended.store(false, Ordering::SeqCst);
+        self.event.unpark();
     }
 
     /// Wakes the thread so that it sees its interrupt flag, which Java code has set.
@@ -132,6 +145,19 @@ impl Thread {
         let signals = self.signals;
         while !done() && !self.is_interrupted() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
             self.blocking(|| signals.event.park(deadline));
+        }
+    }
+
+    /// `Thread.suspend`, for this thread or one that is stopped.
+    pub fn suspend(&self) {
+        self.signals.is_suspended.store(true, Ordering::SeqCst);
+        self.stack.arm();
+    }
+
+    pub(super) fn wait_while_suspended(&mut self) {
+        let signals = self.signals;
+        while signals.is_suspended() {
+            self.blocking(|| signals.event.park(None));
         }
     }
 

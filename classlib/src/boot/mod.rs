@@ -1,0 +1,90 @@
+//! Brings up the class library of JDK 17, in the order that its static initialisers depend on.
+
+mod properties;
+mod sources;
+mod threads;
+
+use merapi_options::Action;
+use merapi_runtime::{Result, Thread, Value, abort_boot, jdk, known_classes, known_methods, vm};
+pub(crate) use sources::Sources;
+pub(crate) use threads::{ThreadPlace, adopt_new_thread, main_group, start_system_thread};
+
+use crate::lang::{signals, throwable};
+use crate::options;
+
+use jdk::SYSTEM;
+
+known_classes! {
+    UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
+    REFLECT_METHOD = "java/lang/reflect/Method";
+    METHOD_HANDLE_NATIVES = "java/lang/invoke/MethodHandleNatives";
+    MANAGEMENT_AGENT = "jdk/internal/agent/Agent";
+}
+
+known_methods! {
+    INIT_PHASE_1 = SYSTEM."initPhase1" "()V";
+    INIT_PHASE_2 = SYSTEM."initPhase2" "(ZZ)I";
+    INIT_PHASE_3 = SYSTEM."initPhase3" "()V";
+}
+
+/// Makes `thread` the main thread of a VM that is ready to load applications, or ends the process.
+pub(crate) fn boot(thread: &mut Thread) {
+    if let Err(thrown) = thread.scope(run_phases) {
+        let exception = thread.catch(thrown);
+        abort_boot(throwable::describe(thread, exception));
+    }
+}
+
+fn run_phases(thread: &mut Thread) -> Result<()> {
+    vm().load_core_classes(thread)?;
+    set_unsafe_constants(thread)?;
+    initialize(thread, &[&jdk::STRING, &SYSTEM, &jdk::CLASS])?;
+    threads::create_main_thread(thread)?;
+    vm().prepare_to_throw(thread)?;
+    // `Method` opens core reflection to the JDK, and `Finalizer` starts the two threads that serve references.
+    initialize(thread, &[&jdk::MODULE, &REFLECT_METHOD, &jdk::FINALIZER])?;
+    signals::prepare();
+    INIT_PHASE_1.call(thread, &[])?;
+    signals::start_dispatcher(thread);
+    // These initialise each other, so two threads that began at different ends would deadlock.
+    initialize(thread, &[&jdk::METHOD_HANDLE, &jdk::MEMBER_NAME, &METHOD_HANDLE_NATIVES])?;
+    // The JDK has printed the cause of a failure.
+    if INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.int() != 0 {
+        std::process::exit(1);
+    }
+    INIT_PHASE_3.call(thread, &[])?;
+    if options().management_agent && matches!(options().action, Action::Run(_)) {
+        start_management_agent(thread)?;
+    }
+    Ok(())
+}
+
+fn initialize(thread: &mut Thread, classes: &[&jdk::KnownClass]) -> Result<()> {
+    classes.iter().try_for_each(|class| class.initialized(thread).map(drop))
+}
+
+/// The class's initialiser sets every field to zero, and leaves the true values to the VM.
+fn set_unsafe_constants(thread: &mut Thread) -> Result<()> {
+    let class = UNSAFE_CONSTANTS.initialized(thread)?;
+    // SAFETY: the call has no precondition.
+    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+    let constants: [(&[u8], Value); 4] = [
+        (b"ADDRESS_SIZE0", (size_of::<usize>() as i32).into()),
+        (b"PAGE_SIZE", (page_size as i32).into()),
+        (b"BIG_ENDIAN", cfg!(target_endian = "big").into()),
+        (b"UNALIGNED_ACCESS", true.into()),
+    ];
+    for (name, value) in constants {
+        let field = class.field_named(name).unwrap_or_else(|| abort_boot(format_args!("{class} lacks a field")));
+        class.mirror(thread).set_field(thread, field, value);
+    }
+    Ok(())
+}
+
+known_methods! {
+    START_AGENT = MANAGEMENT_AGENT."startAgent" "()V";
+}
+
+fn start_management_agent(thread: &mut Thread) -> Result<()> {
+    START_AGENT.call(thread, &[]).map(drop)
+}

@@ -1,0 +1,87 @@
+//! The first thread groups, and the `java.lang.Thread` of a thread that Java code did not create.
+
+use std::sync::{OnceLock, mpsc};
+
+use merapi_runtime::thread::{self, ThreadKind};
+use merapi_runtime::{Handle, Result, Root, Thread, Value, abort_boot, jdk, known_classes, known_methods, string, vm};
+
+use jdk::THREAD;
+
+const NORMAL_PRIORITY: i32 = 5;
+const SYSTEM_PRIORITY: i32 = 9;
+
+known_classes! {
+    THREAD_GROUP = "java/lang/ThreadGroup";
+}
+
+known_methods! {
+    ADD_THREAD = THREAD_GROUP."add" "(Ljava/lang/Thread;)V";
+    NEW_NAMED_THREAD = THREAD."<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+    NEW_UNNAMED_THREAD = THREAD."<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
+}
+
+static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
+static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
+
+/// What a new `java.lang.Thread` is to be.
+#[derive(Clone, Copy)]
+pub struct ThreadPlace {
+    pub group: Option<Handle>,
+    /// With `None`, the JDK numbers it.
+    pub name: Option<Handle>,
+    pub kind: ThreadKind,
+}
+
+pub fn main_group(thread: &Thread) -> Option<Handle> {
+    MAIN_GROUP.get()?.load(thread)
+}
+
+pub(super) fn create_main_thread(thread: &mut Thread) -> Result<()> {
+    let class = THREAD_GROUP.load(thread)?;
+    let name = string::from_str(thread, "main")?;
+    let system = thread.construct(class, "()V", &[])?;
+    let main =
+        thread.construct(class, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", &[system.into(), name.into()])?;
+    for (cell, group) in [(&SYSTEM_GROUP, system), (&MAIN_GROUP, main)] {
+        let root = vm().roots.add(Some(group.get(thread)));
+        let _ = cell.set(thread.require_metadata(root)?);
+    }
+    // `System.initPhase1` adds it to its group.
+    construct_own_object(thread, ThreadPlace { group: Some(main), name: Some(name), kind: ThreadKind::User }).map(drop)
+}
+
+/// The constructor copies from the current thread, which is the one being constructed, so that comes alive first.
+fn construct_own_object(thread: &mut Thread, place: ThreadPlace) -> Result<Handle> {
+    let class = THREAD.initialized(thread)?;
+    let object = thread.new_instance(class)?;
+    object.get(thread).set(&jdk::THREAD_PRIORITY, NORMAL_PRIORITY);
+    object.get(thread).set(&jdk::THREAD_DAEMON, place.kind == ThreadKind::Daemon);
+    thread.adopt(object, place.kind);
+    let constructor = if place.name.is_some() { &NEW_NAMED_THREAD } else { &NEW_UNNAMED_THREAD }.get(thread)?;
+    thread.call(constructor, &[object.into(), place.group.into(), Value::Reference(place.name)])?;
+    Ok(object)
+}
+
+/// Gives a thread that has none a live `java.lang.Thread`.
+pub fn adopt_new_thread(thread: &mut Thread, place: ThreadPlace) -> Result<Handle> {
+    let object = construct_own_object(thread, place)?;
+    ADD_THREAD.call(thread, &[place.group.into(), object.into()])?;
+    Ok(object)
+}
+
+/// Runs `body` on a new daemon thread of the system group, and returns once that has its `java.lang.Thread`.
+pub fn start_system_thread(thread: &mut Thread, name: &'static str, body: fn(&mut Thread)) {
+    let (alive, is_alive) = mpsc::sync_channel(1);
+    let spawned = thread::spawn(name, vm().settings.stack_size, move |thread| {
+        let group = SYSTEM_GROUP.get().and_then(|group| group.load(thread));
+        let Ok(name) = string::from_str(thread, name) else { return };
+        let place = ThreadPlace { group, name: Some(name), kind: ThreadKind::Daemon };
+        let Ok(object) = adopt_new_thread(thread, place) else { return };
+        object.get(thread).set(&jdk::THREAD_PRIORITY, SYSTEM_PRIORITY);
+        let _ = alive.send(());
+        body(thread);
+    });
+    if spawned.is_err() || thread.blocking(|| is_alive.recv()).is_err() {
+        abort_boot(format_args!("Could not start the thread \"{name}\""));
+    }
+}

@@ -1,0 +1,17 @@
+//! The VM's half of `java.lang` and `java.security`, apart from reflection and method handles.
+
+mod absent;
+mod assertions;
+mod classes;
+mod modules;
+pub(crate) mod object;
+pub(crate) mod references;
+pub(crate) mod security;
+mod sharing;
+pub(crate) mod signals;
+pub(crate) mod stack_trace;
+pub(crate) mod stack_walker;
+pub(crate) mod system;
+mod thread_dump;
+pub(crate) mod threads;
+pub(crate) mod throwable;

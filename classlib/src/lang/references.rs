@@ -1,0 +1,45 @@
+//! `java.lang.ref`: the list of references that the collector has cleared, and tests that keep no referent alive.
+
+use merapi_runtime::memory::collection;
+use merapi_runtime::{Handle, Result, Thread, jdk};
+
+use crate::binding::Native;
+use crate::{export, natives};
+
+pub static NATIVES: &[Native] = natives! {
+    "java/lang/ref/Reference" {
+        "refersTo0" "(Ljava/lang/Object;)Z" => refers_to;
+        "clear0" "()V" => clear;
+    }
+};
+
+export! {
+    JVM_ReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
+    JVM_PhantomReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
+    JVM_ReferenceClear => clear(Handle) -> ();
+    JVM_HasReferencePendingList => has_pending() -> bool;
+    JVM_GetAndClearReferencePendingList => take_pending() -> Option<Handle>;
+    JVM_WaitForReferencePendingList => wait_for_pending() -> ();
+}
+
+fn refers_to(thread: &mut Thread, reference: Handle, object: Option<Handle>) -> Result<bool> {
+    Ok(reference.get(thread).get(&jdk::REFERENCE_REFERENT) == object.map(|object| object.get(thread)))
+}
+
+fn clear(thread: &mut Thread, reference: Handle) -> Result<()> {
+    reference.get(thread).set(&jdk::REFERENCE_REFERENT, None);
+    Ok(())
+}
+
+fn has_pending(_: &mut Thread) -> Result<bool> {
+    Ok(collection::has_pending_references())
+}
+
+fn take_pending(thread: &mut Thread) -> Result<Option<Handle>> {
+    Ok(collection::take_pending_references(thread))
+}
+
+fn wait_for_pending(thread: &mut Thread) -> Result<()> {
+    collection::wait_for_pending_references(thread);
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! `System` and `Runtime`: clocks, memory and processors.
+
+use std::time::{Duration, SystemTime};
+
+use merapi_runtime::heap::Request;
+use merapi_runtime::memory::collection;
+use merapi_runtime::{Handle, Result, Thread, vm};
+
+use crate::binding::{Native, with_current_thread};
+use crate::{export, natives, options};
+
+pub static NATIVES: &[Native] = natives! {
+    "java/lang/System" {
+        "currentTimeMillis" "()J" => current_time;
+        "nanoTime" "()J" => nano_time;
+    }
+};
+
+export! {
+    JVM_CurrentTimeMillis => current_time() -> i64;
+    JVM_NanoTime => nano_time() -> i64;
+    JVM_GetNanoTimeAdjustment => time_since(Option<Handle>, i64) -> i64;
+}
+
+fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+fn current_time(_: &mut Thread) -> Result<i64> {
+    Ok(since_epoch().as_millis() as i64)
+}
+
+/// The clock's own origin is kept, since programs compare it between processes.
+fn nano_time(_: &mut Thread) -> Result<i64> {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
+}
+
+/// Nanoseconds since a second of the epoch, or -1 if that is 2^32 seconds away or more.
+fn time_since(_: &mut Thread, _vm: Option<Handle>, second: i64) -> Result<i64> {
+    let now = since_epoch();
+    let seconds = (now.as_secs() as i64).checked_sub(second).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
+    Ok(seconds.map_or(-1, |seconds| seconds * 1_000_000_000 + i64::from(now.subsec_nanos())))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GC() {
+    if !options().heap.disable_explicit_gc {
+        with_current_thread(|thread| {
+            collection::collect(thread, Request::Full);
+            Ok(())
+        });
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_TotalMemory() -> i64 {
+    vm().heap.usage().committed() as i64
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_FreeMemory() -> i64 {
+    let usage = vm().heap.usage();
+    usage.committed().saturating_sub(usage.used()) as i64
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_MaxMemory() -> i64 {
+    vm().heap.usage().max as i64
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_ActiveProcessorCount() -> i32 {
+    let available = || std::thread::available_parallelism().map_or(1, |count| count.get() as u32);
+    options().active_processor_count.unwrap_or_else(available) as i32
+}
+
+/// The sizes of the heap and of the thread pools follow the limits of control groups.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsUseContainerSupport() -> bool {
+    true
+}
+
+/// Milliseconds since the whole heap was last collected.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_MaxObjectInspectionAge() -> i64 {
+    collection::time_since_full().as_millis() as i64
+}

@@ -1,0 +1,50 @@
+//! The dump of every thread that SIGQUIT prints.
+
+use std::io::Write;
+
+use merapi_runtime::thread::{JavaStatus, ThreadKind};
+use merapi_runtime::{Obj, Thread, jdk, monitor, string};
+
+use super::stack_trace;
+
+const STATES: [(JavaStatus, &str); 7] = [
+    (JavaStatus::Runnable, "RUNNABLE"),
+    (JavaStatus::Sleeping, "TIMED_WAITING (sleeping)"),
+    (JavaStatus::Waiting, "WAITING (on object monitor)"),
+    (JavaStatus::TimedWaiting, "TIMED_WAITING (on object monitor)"),
+    (JavaStatus::Parked, "WAITING (parking)"),
+    (JavaStatus::TimedParked, "TIMED_WAITING (parking)"),
+    (JavaStatus::Blocked, "BLOCKED (on object monitor)"),
+];
+
+pub(super) fn print(thread: &mut Thread) {
+    let mut lines = vec![format!("Full thread dump Merapi ({}):", env!("CARGO_PKG_VERSION"))];
+    thread.stop_world(|world| {
+        let threads = world.threads().filter_map(|thread| Some(describe(thread, thread.object()?)));
+        lines.extend(threads.flatten());
+    });
+    let _ = thread.blocking(|| writeln!(std::io::stdout(), "{}\n", lines.join("\n")));
+}
+
+fn describe_lock(verb: &str, object: Obj<'_>) -> String {
+    format!("\t- {verb} <{:#018x}> (a {})", object.address(), object.class())
+}
+
+fn describe(thread: &Thread, object: Obj<'_>) -> Vec<String> {
+    let name = object.get(&jdk::THREAD_NAME).map(string::to_string).unwrap_or_default();
+    let daemon = if thread.kind() == ThreadKind::Daemon { " daemon" } else { "" };
+    let (id, priority) = (object.get(&jdk::THREAD_ID), object.get(&jdk::THREAD_PRIORITY));
+    let status = object.get(&jdk::THREAD_STATUS);
+    let state = STATES.iter().find(|(known, _)| *known as i32 == status).map_or("TERMINATED", |(_, state)| state);
+    let mut lines = vec![
+        format!("\n\"{name}\" #{id}{daemon} prio={priority} nid={:#x}", thread.os_id),
+        format!("   java.lang.Thread.State: {state}"),
+    ];
+    let mut frames = thread.java_frames().take(stack_trace::depth_limit()).map(stack_trace::describe);
+    lines.extend(frames.next());
+    let verb = if status == JavaStatus::Blocked as i32 { "waiting to lock" } else { "waiting on" };
+    lines.extend(monitor::awaited(thread).map(|object| describe_lock(verb, object)));
+    lines.extend(frames);
+    lines.extend(monitor::held(thread).map(|object| describe_lock("locked", object)));
+    lines
+}

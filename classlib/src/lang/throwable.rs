@@ -1,0 +1,103 @@
+//! The stack trace of a `Throwable`.
+//!
+//! Most exceptions are caught and never printed, so a throw only records a `long[]` with a method and a bci in each
+//! element. Names and lines are looked up when the program asks for them.
+
+use merapi_runtime::classfile::{BasicType, null_pointer_message};
+use merapi_runtime::{Handle, Id, JavaFrame, Obj, Result, Thread, jdk, string};
+
+use super::stack_trace;
+use crate::binding::Native;
+use crate::{export, natives, options};
+
+/// Set in the first entry if the exception arose in a hidden frame above it.
+const BELOW_HIDDEN: i64 = 1 << 31;
+
+pub static NATIVES: &[Native] = natives! {
+    "java/lang/Throwable" { "fillInStackTrace" "(I)Ljava/lang/Throwable;" => fill_in_and_return; }
+};
+
+export! {
+    JVM_FillInStackTrace => fill_in(Handle) -> ();
+    JVM_InitStackTraceElementArray => fill_elements(Handle, Handle) -> ();
+    JVM_GetExtendedNPEMessage => explain_null_pointer(Handle) -> Option<Handle>;
+}
+
+fn encode(frame: JavaFrame) -> i64 {
+    i64::from(frame.method.id().bits()) << 32 | i64::from(frame.bci)
+}
+
+fn decode(entry: i64) -> Option<JavaFrame> {
+    // SAFETY: the VM alone fills a backtrace, with the ids of methods.
+    let method = unsafe { Id::from_bits((entry >> 32) as u32) }?.get();
+    Some(JavaFrame { method, bci: (entry & (BELOW_HIDDEN - 1)) as u32 })
+}
+
+fn backtrace(throwable: Obj<'_>) -> &[i64] {
+    throwable.get(&jdk::THROWABLE_BACKTRACE).map_or(&[], Obj::as_slice)
+}
+
+fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
+    let class = throwable.class(thread);
+    let is_own = |name: &'static [u8]| {
+        move |frame: &JavaFrame| frame.method.name() == name && class.is_subtype_of(frame.method.class())
+    };
+    let frames = thread.java_frames().skip_while(is_own(b"fillInStackTrace")).skip_while(is_own(b"<init>"));
+    let mut frames = frames.peekable();
+    let is_below_hidden = frames.peek().is_some_and(|frame| frame.method.is_hidden());
+    let mut entries = Vec::with_capacity(64);
+    entries.extend(frames.filter(|frame| !frame.method.is_hidden()).take(stack_trace::depth_limit()).map(encode));
+    if let Some(first) = entries.first_mut().filter(|_| is_below_hidden) {
+        *first |= BELOW_HIDDEN;
+    }
+    let backtrace = thread.new_primitive_array(BasicType::Long, &entries)?;
+    let throwable = throwable.get(thread);
+    throwable.set(&jdk::THROWABLE_BACKTRACE, Some(backtrace.get(thread)));
+    throwable.set(&jdk::THROWABLE_DEPTH, entries.len() as i32);
+    // `Throwable` takes null to mean that the elements have yet to be made.
+    throwable.set(&jdk::THROWABLE_STACK_TRACE, None);
+    Ok(())
+}
+
+fn fill_in_and_return(thread: &mut Thread, throwable: Handle, _: i32) -> Result<Handle> {
+    fill_in(thread, throwable).map(|()| throwable)
+}
+
+fn fill_elements(thread: &mut Thread, elements: Handle, throwable: Handle) -> Result<()> {
+    let frames: Vec<JavaFrame> = backtrace(throwable.get(thread)).iter().copied().filter_map(decode).collect();
+    if frames.len() != elements.get(thread).length() {
+        return Err(thread.throw_without_message(&jdk::INDEX_OUT_OF_BOUNDS_EXCEPTION));
+    }
+    frames.into_iter().enumerate().try_for_each(|(index, frame)| {
+        thread.scope(|thread| {
+            let element = thread.root_nullable(elements.get(thread).element(index));
+            let element = element.ok_or_else(|| thread.throw_null_pointer())?;
+            stack_trace::fill_element(thread, element, frame)
+        })
+    })
+}
+
+fn explain_null_pointer(thread: &mut Thread, exception: Handle) -> Result<Option<Handle>> {
+    let explain = |entry: i64| {
+        let JavaFrame { method, bci } = decode(entry).filter(|_| entry & BELOW_HIDDEN == 0)?;
+        null_pointer_message(method.class().file?, method.member, &method.code()?, bci)
+    };
+    let top = backtrace(exception.get(thread)).first().copied().filter(|_| options().helpful_null_pointer_messages);
+    top.and_then(explain).map(|message| string::from_mutf8(thread, &message)).transpose()
+}
+
+/// The exception, its trace and its causes, without running Java code.
+pub(crate) fn describe(thread: &Thread, throwable: Handle) -> String {
+    const MAX_CAUSES: usize = 16;
+    let cause = |effect: &Obj<'_>| effect.get(&jdk::THROWABLE_CAUSE).map(Obj::address) != Some(effect.address());
+    let causes = std::iter::successors(Some(throwable.get(thread)), |effect| {
+        effect.get(&jdk::THROWABLE_CAUSE).filter(|_| cause(effect))
+    });
+    let describe_one = |throwable: Obj<'_>| {
+        let message = throwable.get(&jdk::THROWABLE_MESSAGE).map(|message| format!(": {}", string::to_string(message)));
+        let heading = format!("{}{}", throwable.class(), message.unwrap_or_default());
+        let frames = backtrace(throwable).iter().copied().filter_map(decode).map(stack_trace::describe);
+        std::iter::once(heading).chain(frames).collect::<Vec<_>>().join("\n")
+    };
+    causes.take(MAX_CAUSES).map(describe_one).collect::<Vec<_>>().join("\nCaused by: ")
+}

@@ -1,0 +1,101 @@
+//! The launcher: boots, does what the command line asks for, and ends the process as `java` would.
+
+mod exit;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+pub use exit::halt;
+use merapi_options::{Action, Main, VersionStyle};
+use merapi_runtime::classfile::BasicType;
+use merapi_runtime::{Handle, Result, Thread, Value, jdk, known_classes, known_methods, link, string};
+
+use crate::library::library;
+use crate::{boot, options};
+
+known_classes! {
+    HELPER = "sun/launcher/LauncherHelper";
+    VERSION_PROPS = "java/lang/VersionProps";
+}
+
+known_methods! {
+    CHECK_AND_LOAD_MAIN = HELPER."checkAndLoadMain" "(ZILjava/lang/String;)Ljava/lang/Class;";
+    MAKE_PLATFORM_STRING = HELPER."makePlatformString" "(Z[B)Ljava/lang/String;";
+    SHOW_SETTINGS = HELPER."showSettings" "(ZLjava/lang/String;JJJ)V";
+    SHOW_RESOLVED_MODULES = HELPER."showResolvedModules" "()V";
+    LIST_MODULES = HELPER."listModules" "()V";
+    DESCRIBE_MODULE = HELPER."describeModule" "(Ljava/lang/String;)V";
+    PRINT_VERSION = VERSION_PROPS."print" "(Z)V";
+}
+
+/// The whole life of the main thread, which has just joined a new VM.
+pub fn run(thread: &mut Thread) -> ! {
+    boot::boot(thread);
+    let status = i32::from(thread.scope(act).is_err());
+    exit::finish(thread, status)
+}
+
+fn act(thread: &mut Thread) -> Result<()> {
+    let options = options();
+    if let Some(flag) = &options.show_settings {
+        show_settings(thread, flag)?;
+    }
+    if options.properties.get("jdk.module.showModuleResolution").is_some_and(|value| value == "true") {
+        SHOW_RESOLVED_MODULES.call(thread, &[])?;
+    }
+    match &options.action {
+        Action::Run(main) => {
+            options.show_version.map_or(Ok(()), |style| print_version(thread, style))?;
+            run_main(thread, main)
+        }
+        Action::Version(style) => print_version(thread, *style),
+        Action::ListModules => LIST_MODULES.call(thread, &[]).map(drop),
+        Action::DescribeModule(name) => {
+            let name = argument(thread, name)?;
+            DESCRIBE_MODULE.call(thread, &[name.into()]).map(drop)
+        }
+        // The boot has validated the modules, and the other two need no VM.
+        Action::ValidateModules | Action::Help(_) | Action::FullVersion(_) => Ok(()),
+    }
+}
+
+fn print_version(thread: &mut Thread, style: VersionStyle) -> Result<()> {
+    PRINT_VERSION.call(thread, &[(style == VersionStyle::Classic).into()]).map(drop)
+}
+
+fn show_settings(thread: &mut Thread, flag: &str) -> Result<()> {
+    let flag = string::from_str(thread, flag)?;
+    let sizes = [options().heap.initial_size, options().heap.maximum_size, options().thread_stack_size];
+    let [initial, maximum, stack] = sizes.map(|size| Value::Long(size.unwrap_or(0) as i64));
+    SHOW_SETTINGS.call(thread, &[true.into(), flag.into(), initial, maximum, stack]).map(drop)
+}
+
+fn argument(thread: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
+    if text.is_ascii() {
+        return string::from_mutf8(thread, text.as_bytes()).map(Some);
+    }
+    let bytes = thread.new_primitive_array(BasicType::Byte, text.as_bytes())?;
+    Ok(MAKE_PLATFORM_STRING.call(thread, &[true.into(), bytes.into()])?.object())
+}
+
+fn run_main(thread: &mut Thread, main: &Main) -> Result<()> {
+    let (mode, what) = main.launcher_helper_arguments();
+    let what = argument(thread, what)?;
+    let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), what.into()]);
+    let mirror = mirror.inspect_err(|_| {
+        eprintln!("Error: A JNI error has occurred, please check your installation and try again");
+    })?;
+    let class = mirror.object().ok_or_else(|| thread.throw_null_pointer())?.get(thread).mirrored();
+    let string_class = jdk::STRING.load(thread)?;
+    let arguments = &options().program_arguments;
+    let arguments = thread.new_array_from(string_class, arguments, |thread, text| argument(thread, text))?;
+    if options().dry_run {
+        return Ok(());
+    }
+    (library().hooks.before_main)(thread, library().options);
+    class.initialize(thread)?;
+    let method = link::find_method(class, b"main", b"([Ljava/lang/String;)V");
+    let method = method.filter(|method| method.access.is_static());
+    let method = method.ok_or_else(|| thread.throw(&jdk::NO_SUCH_METHOD_ERROR, "main"))?;
+    thread.call(method, &[arguments.into()]).map(drop)
+}

@@ -1,0 +1,113 @@
+//! The class library as the runtime sees it, and the settings that it was started with.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use merapi_options::{Jdk, Options};
+use merapi_runtime::classfile::DynamicRef;
+use merapi_runtime::{Class, ClassLibrary, Handle, Method, NativeFunction, Result, Thread};
+
+use crate::boot::Sources;
+use crate::{binding, invoke, jni, management};
+
+/// Where the executable joins in the life of a program.
+pub struct Hooks {
+    /// The main class has been loaded, and is about to be initialised and run.
+    pub before_main: fn(&mut Thread, &Options),
+    /// The process is about to end, by any route but a signal that it does not handle. Other threads still run.
+    pub at_exit: fn(&mut Thread, &Options),
+}
+
+pub struct Library {
+    pub(crate) options: &'static Options,
+    pub(crate) jdk: Jdk,
+    pub(crate) sources: Sources,
+    pub(crate) hooks: Hooks,
+}
+
+static LIBRARY: OnceLock<Library> = OnceLock::new();
+
+pub(crate) fn library() -> &'static Library {
+    LIBRARY.get().expect("the library has been created")
+}
+
+pub(crate) fn options() -> &'static Options {
+    library().options
+}
+
+pub(crate) fn java_home() -> &'static Path {
+    &library().jdk.home
+}
+
+impl Library {
+    /// Opens the JDK's run-time image and its `libjava`. A process has one library.
+    pub fn create(options: &'static Options, jdk: Jdk, hooks: Hooks) -> std::io::Result<&'static Library> {
+        let sources = Sources::open(&jdk.home, options)?;
+        jni::open_java_library(&jdk.home).map_err(std::io::Error::other)?;
+        Ok(LIBRARY.get_or_init(|| Library { options, jdk, sources, hooks }))
+    }
+}
+
+impl ClassLibrary for Library {
+    fn find_boot_class(&self, module: Option<&[u8]>, name: &[u8]) -> Option<(&'static [u8], &'static str)> {
+        library().sources.find(module, name)
+    }
+
+    fn link_native(&self, thread: &mut Thread, method: &'static Method) -> Result<NativeFunction> {
+        jni::link_native(thread, method)
+    }
+
+    fn replacement(&self, method: &'static Method) -> Option<NativeFunction> {
+        binding::find(method)
+    }
+
+    fn jni_functions(&self) -> usize {
+        jni::functions()
+    }
+
+    fn method_type(&self, thread: &mut Thread, caller: &'static Class, descriptor: &[u8]) -> Result<Handle> {
+        invoke::method_type(thread, caller, descriptor)
+    }
+
+    fn method_handle(&self, thread: &mut Thread, caller: &'static Class, kind: u8, member: u16) -> Result<Handle> {
+        invoke::method_handle(thread, caller, kind, member)
+    }
+
+    fn dynamic_constant(
+        &self,
+        thread: &mut Thread,
+        caller: &'static Class,
+        index: u16,
+        constant: DynamicRef<'static>,
+    ) -> Result<Option<Handle>> {
+        invoke::dynamic_constant(thread, caller, index, constant)
+    }
+
+    fn link_call_site(
+        &self,
+        thread: &mut Thread,
+        caller: &'static Class,
+        index: u16,
+        site: DynamicRef<'static>,
+    ) -> Result<(&'static Method, Option<Handle>)> {
+        invoke::link_call_site(thread, caller, index, site)
+    }
+
+    fn link_polymorphic(
+        &self,
+        thread: &mut Thread,
+        caller: &'static Class,
+        method: &'static Method,
+        descriptor: &'static [u8],
+    ) -> Result<(&'static Method, Option<Handle>)> {
+        invoke::link_polymorphic(thread, caller, method, descriptor)
+    }
+
+    fn thread_started(&self, thread: &mut Thread) {
+        management::thread_started(thread);
+    }
+
+    fn thread_ending(&self, thread: &mut Thread) {
+        management::thread_ending(thread);
+    }
+}

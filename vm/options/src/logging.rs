@@ -1,0 +1,53 @@
+//! `-verbose` and `-Xlog`. Merapi has two logs: collections and class loading.
+
+use std::path::PathBuf;
+
+use crate::error::Outcome;
+use crate::options::Options;
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LogOutput {
+    Stdout,
+    Stderr,
+    File(PathBuf),
+}
+
+/// `-verbose[:class|gc]`
+pub(crate) fn verbose(options: &mut Options, subsystem: Value) -> Outcome {
+    match subsystem.text.to_str() {
+        Some("" | ":class") => options.class_log = Some(LogOutput::Stdout),
+        Some(":gc") => options.gc_log = Some(LogOutput::Stdout),
+        _ => options.warn_ignored(subsystem.argument),
+    }
+    Ok(())
+}
+
+/// `-Xlog[:selections[:output[:decorators[:output-options]]]]`
+pub(crate) fn configure(options: &mut Options, configuration: Value) -> Outcome {
+    let text = configuration.text.to_string_lossy();
+    let mut parts = text.split(':').skip(1);
+    let selections = parts.next().filter(|selections| !selections.is_empty()).unwrap_or("all");
+    let output = match parts.next().unwrap_or_default() {
+        "" | "stdout" => LogOutput::Stdout,
+        "stderr" => LogOutput::Stderr,
+        file => LogOutput::File(file.strip_prefix("file=").unwrap_or(file).trim_matches('"').into()),
+    };
+    let mut understood = false;
+    for selection in selections.split(',') {
+        let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
+        let log = (tags != "disable" && matches!(level, "info" | "debug" | "trace")).then(|| output.clone());
+        match tags {
+            "all" | "disable" => (options.gc_log, options.class_log) = (log.clone(), log),
+            "gc" | "gc*" => options.gc_log = log,
+            "class+load" | "class+load*" | "class*" => options.class_log = log,
+            _ if log.is_none() => {}
+            _ => continue,
+        }
+        understood = true;
+    }
+    if !understood {
+        options.warn_ignored(configuration.argument);
+    }
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! The command line's options as the heap and the runtime take them.
+
+use merapi_options::{Collector, Options, Verification};
+use merapi_runtime::{Settings, heap};
+
+const DEFAULT_STACK_SIZE: usize = 1 << 20;
+
+pub fn heap(options: &Options) -> heap::Config {
+    let (asked, default) = (&options.heap, heap::Config::default());
+    let size = |bytes: Option<u64>| bytes.map(|bytes| bytes as usize);
+    let max_ram_percentage = asked.max_ram_percentage.unwrap_or(default.max_ram_percentage);
+    let share_of_ram = asked
+        .max_ram
+        .map(|ram| ((ram as f64 * max_ram_percentage / 100.0) as u64).max(asked.initial_size.unwrap_or(0)));
+    heap::Config {
+        initial: size(asked.initial_size),
+        maximum: size(asked.maximum_size.or(share_of_ram)),
+        young: size(asked.young_size),
+        max_tenuring_threshold: asked.max_tenuring_threshold.unwrap_or(default.max_tenuring_threshold),
+        initial_tenuring_threshold: asked.initial_tenuring_threshold.unwrap_or(default.initial_tenuring_threshold),
+        max_ram_percentage,
+        collector: asked.collector().map_or(default.collector, |collector| match collector {
+            Collector::Serial => heap::Collector::Serial,
+            Collector::Parallel => heap::Collector::Parallel,
+        }),
+        workers: options.active_processor_count.map(|count| count as usize),
+        verify: asked.verify,
+    }
+}
+
+pub fn runtime(options: &Options) -> Settings {
+    Settings {
+        stack_size: options.thread_stack_size.filter(|&size| size > 0).map_or(DEFAULT_STACK_SIZE, |size| size as usize),
+        preview_enabled: options.enable_preview,
+        verify: options.verification != Verification::None,
+    }
+}
