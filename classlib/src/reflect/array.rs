@@ -1,6 +1,6 @@
 //! `java.lang.reflect.Array`.
 
-use merapi_runtime::classfile::{BasicType, descriptor};
+use merapi_runtime::classfile::BasicType;
 use merapi_runtime::{Class, Handle, Result, Thread, Value, jdk};
 
 use super::conversion::{convert, mismatch, widen};
@@ -25,8 +25,6 @@ export! {
     JVM_GetPrimitiveArrayElement => get_primitive(Handle, i32, i32) -> i64;
     JVM_SetPrimitiveArrayElement => set_primitive(Handle, i32, i64, i8) -> ();
 }
-
-const MAX_DIMENSIONS: usize = 255;
 
 fn component(thread: &mut Thread, array: Handle) -> Result<&'static Class> {
     let component = array.class(thread).component();
@@ -65,10 +63,7 @@ fn new_array(thread: &mut Thread, component: &'static Class, length: i32) -> Res
 
 fn new_multi_array(thread: &mut Thread, element: &'static Class, lengths: Handle) -> Result<Handle> {
     let count = lengths.get(thread).length();
-    if count == 0 || count > MAX_DIMENSIONS {
-        return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, "Wrong number of dimensions"));
-    }
-    if count + descriptor::dimensions(element.name) > MAX_DIMENSIONS {
+    if count == 0 {
         return Err(thread.throw_without_message(&jdk::ILLEGAL_ARGUMENT_EXCEPTION));
     }
     let lengths = lengths.get(thread).as_slice::<i32>().to_vec();
