@@ -2,7 +2,7 @@
 
 use merapi_runtime::classfile::{descriptor, mutf8};
 use merapi_runtime::link::{self, Resolver};
-use merapi_runtime::{Class, Field, Method, Result, Thread, Thrown, jdk};
+use merapi_runtime::{Arguments, Class, Field, Method, Polymorphic, Result, Thread, Thrown, Value, jdk};
 
 use super::kinds::*;
 
@@ -47,7 +47,11 @@ impl Symbol<'_> {
         }
         if method.is_signature_polymorphic() {
             // The class library has its own handles for `invoke` and its kin.
-            return method.specialize(self.descriptor).ok_or_else(|| self.throw_absent(thread));
+            let form = method.specialize(self.descriptor).ok_or_else(|| self.throw_absent(thread))?;
+            if form.polymorphic == Some(Polymorphic::InvokeBasic) {
+                form.set_native(Some(invoke_basic));
+            }
+            return Ok(form);
         }
         if self.kind != INVOKE_SPECIAL {
             return Ok(method);
@@ -59,4 +63,18 @@ impl Symbol<'_> {
         let method = descriptor::source_method(self.holder.name, self.name, self.descriptor);
         thread.throw(&jdk::NO_SUCH_METHOD_ERROR, format_args!("'{method}'"))
     }
+}
+
+/// `invokeBasic` as the target of another handle. Where an instruction names it, the two tiers carry it out themselves.
+fn invoke_basic(thread: &mut Thread, method: &'static Method, arguments: Arguments) -> Result<Value> {
+    let mut slot = 0;
+    let read = method.parameter_types().map(|basic_type| {
+        slot += basic_type.slots();
+        // SAFETY: the method has an argument of this type at this slot.
+        unsafe { Value::from_bits(thread, basic_type, arguments.bits(slot - basic_type.slots())) }
+    });
+    let values: Vec<Value> = read.collect();
+    let entry = values[0].object().and_then(|handle| jdk::handle_entry(handle.get(thread)));
+    let entry = entry.ok_or_else(|| thread.throw_null_pointer())?;
+    thread.call(entry, &values)
 }

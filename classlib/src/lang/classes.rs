@@ -41,7 +41,7 @@ fn keep(thread: &mut Thread, loader: &'static Loader, bytes: *const u8, length: 
     thread.require_metadata(copy)
 }
 
-fn define(
+pub(crate) fn define(
     thread: &mut Thread,
     name: Option<&CStr>,
     object: Option<Handle>,
@@ -122,7 +122,7 @@ fn for_name(
 }
 
 /// A binary name as an internal one.
-pub(super) fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
+pub(crate) fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
     let mut name = string::to_mutf8(name.get(thread));
     name.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = b'/');
     name

@@ -2,7 +2,7 @@
 
 mod absent;
 mod assertions;
-mod classes;
+pub(crate) mod classes;
 mod modules;
 pub(crate) mod object;
 pub(crate) mod references;

@@ -8,18 +8,22 @@ pub mod memory;
 pub mod scoped;
 pub mod values;
 
+use std::ffi::CString;
 use std::time::{Duration, SystemTime};
 
 use merapi_runtime::thread::Signals;
 use merapi_runtime::{Class, Handle, Result, Thread, jdk};
 
 use crate::binding::{Native, natives};
+use crate::lang::classes;
 use crate::reflect;
 
 pub static NATIVES: &[Native] = natives! {
     "jdk/internal/misc/Unsafe" {
         "registerNatives" "()V" => register_natives;
         "allocateInstance" "(Ljava/lang/Class;)Ljava/lang/Object;" => allocate_instance;
+        "defineClass0" "(Ljava/lang/String;[BIILjava/lang/ClassLoader;Ljava/security/ProtectionDomain;)Ljava/lang/Class;"
+            => define_class;
         "shouldBeInitialized0" "(Ljava/lang/Class;)Z" => should_be_initialized;
         "ensureClassInitialized0" "(Ljava/lang/Class;)V" => initialize;
         "throwException" "(Ljava/lang/Throwable;)V" => throw;
@@ -41,6 +45,25 @@ pub fn register_natives(_: &mut Thread) -> Result<()> {
 
 fn allocate_instance(thread: &mut Thread, _: Handle, class: &'static Class) -> Result<Handle> {
     reflect::allocate_instance(thread, class)
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are those of the Java method")]
+fn define_class(
+    thread: &mut Thread,
+    _: Handle,
+    name: Option<Handle>,
+    array: Handle,
+    offset: i32,
+    length: i32,
+    loader: Option<Handle>,
+    protection_domain: Option<Handle>,
+) -> Result<&'static Class> {
+    let range = array.get(thread).as_slice::<u8>().get(offset as usize..).and_then(|rest| rest.get(..length as usize));
+    let bytes = range.map(<[u8]>::to_vec);
+    let bytes = bytes.ok_or_else(|| thread.throw_without_message(&jdk::ARRAY_INDEX_OUT_OF_BOUNDS_EXCEPTION))?;
+    // Modified UTF-8 has no zero byte.
+    let name = name.and_then(|name| CString::new(classes::internal_name(thread, name)).ok());
+    classes::define(thread, name.as_deref(), loader, bytes.as_ptr(), length, protection_domain, None)
 }
 
 fn should_be_initialized(_: &mut Thread, _: Handle, class: &'static Class) -> Result<bool> {
