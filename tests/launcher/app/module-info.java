@@ -1,0 +1,2 @@
+// The launcher tests' module.
+module app {}

@@ -1,0 +1,69 @@
+//! Runs each program under `tests/java/<area>/` in each mode.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock};
+
+use libtest_mimic::Trial;
+
+use crate::case::Case;
+use crate::mode::Mode;
+use crate::process::{Output, jvm, oracle, run, scratch, workspace};
+use crate::{Outcome, javac};
+
+/// `-Xcomp` compiles much of the class library in every run, so the quick matrix has it for one test in so many.
+const COMPILED_SAMPLE: u32 = 4;
+const SUPPORT: &str = "support";
+
+pub fn trials(full_matrix: bool) -> Vec<Trial> {
+    let recording = std::env::var_os("MERAPI_RECORD").is_some();
+    let mut trials = Vec::new();
+    for path in sources().0 {
+        let area = path.parent().and_then(Path::file_name).unwrap_or_default().display();
+        let name = format!("java::{area}::{}", path.file_stem().unwrap_or_default().display());
+        match Case::read(&path).map(Arc::new) {
+            Err(error) => trials.push(Trial::test(name, || Err(error))),
+            Ok(case) if recording => trials.push(Trial::test(name, move || record(&case))),
+            Ok(case) => {
+                let sampled = full_matrix || case.class.bytes().map(u32::from).sum::<u32>() % COMPILED_SAMPLE == 0;
+                let wanted = |mode: &Mode| !case.skipped.contains(mode) && (sampled || *mode != Mode::Compiled);
+                trials.extend(Mode::ALL.into_iter().filter(wanted).map(|mode| {
+                    let case = Arc::clone(&case);
+                    Trial::test(format!("{name}::{}", mode.name()), move || check(&case, mode))
+                }));
+            }
+        }
+    }
+    trials
+}
+
+/// The tests, and the classes that they share.
+fn sources() -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let list = |directory: PathBuf| directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<PathBuf> = list(workspace().join("tests/java")).flat_map(list).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    files.sort();
+    files.into_iter().partition(|file| !file.parent().is_some_and(|area| area.ends_with(SUPPORT)))
+}
+
+fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
+    static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
+        let (classes, (tests, support)) = (scratch().join("java"), sources());
+        javac::compile_changed(&tests, &support, &classes).map(|()| classes)
+    });
+    let directory = tempfile::tempdir()?;
+    vm.current_dir(&directory).args(&case.options).arg("-cp").arg(CLASSES.clone()?);
+    let output = run(vm.arg(&case.class).args(&case.arguments))?;
+    output.exits(case.status)?.complains(&case.stderr)?;
+    Ok(output)
+}
+
+fn check(case: &Case, mode: Mode) -> Outcome {
+    let expected = case.stdout.as_ref().ok_or("no expected output: record it with MERAPI_RECORD=1")?;
+    launch(jvm()?.args(mode.options(case.periods)), case)?.prints(expected).map(drop)
+}
+
+/// An expectation always comes from HotSpot, never from the VM under test.
+fn record(case: &Case) -> Outcome {
+    case.record(&launch(&mut oracle()?, case)?.stdout)
+}

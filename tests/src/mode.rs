@@ -1,0 +1,56 @@
+//! The ways of running a program that must all give the same output.
+
+use crate::process::jvm_is_merapi;
+
+/// HotSpot lacks the stress options, and by default drops the messages of exceptions that are thrown often.
+const FOR_HOTSPOT: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:-OmitStackTraceInFastThrow";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Default,
+    Interpreted,
+    Compiled,
+    StressGc,
+    StressDeopt,
+}
+
+/// How many allocations lie between forced collections, and how many chances between forced deoptimisations.
+#[derive(Clone, Copy)]
+pub struct StressPeriods {
+    pub gc: u32,
+    pub deopt: u32,
+}
+
+impl Default for StressPeriods {
+    /// Primes, so that a loop is not struck at the same place every time.
+    fn default() -> Self {
+        Self { gc: 211, deopt: 101 }
+    }
+}
+
+impl Mode {
+    pub const ALL: [Self; 5] = [Self::Default, Self::Interpreted, Self::Compiled, Self::StressGc, Self::StressDeopt];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::Interpreted => "interpreted",
+            Self::Compiled => "compiled",
+            Self::StressGc => "stress_gc",
+            Self::StressDeopt => "stress_deopt",
+        }
+    }
+
+    /// The stress modes wait for the compiler, so that it is compiled code that they strike.
+    pub fn options(self, periods: StressPeriods) -> Vec<String> {
+        let options = match self {
+            Self::Default => String::new(),
+            Self::Interpreted => "-Xint".to_owned(),
+            Self::Compiled => "-Xcomp".to_owned(),
+            Self::StressGc => format!("-Xbatch -XX:+VerifyIR -XX:StressGC={}", periods.gc),
+            Self::StressDeopt => format!("-Xbatch -XX:+VerifyHeap -XX:StressDeopt={}", periods.deopt),
+        };
+        let adaptation = if jvm_is_merapi() { "" } else { FOR_HOTSPOT };
+        options.split_whitespace().chain(adaptation.split_whitespace()).map(String::from).collect()
+    }
+}
