@@ -7,6 +7,7 @@ mod javac;
 mod launcher;
 mod mode;
 mod process;
+mod random;
 
 use std::process::ExitCode;
 
@@ -20,5 +21,6 @@ fn main() -> ExitCode {
     let full_matrix = arguments.filter.is_some() || std::env::var("MERAPI_MATRIX").is_ok_and(|matrix| matrix == "full");
     let mut trials = java_suite::trials(full_matrix);
     trials.extend(launcher::trials());
+    trials.extend(random::trials(full_matrix));
     libtest_mimic::run(&arguments, trials).exit_code()
 }

@@ -1,4 +1,5 @@
 // Narrowing truncates, floating-point conversion saturates and maps NaN to zero, and widening rounds once.
+// @stress_gc 701
 public class Conversions extends Check {
     static final double[] REALS = {Double.NaN, -0.9, 300.7, 2147483647.5, -2147483649.0, 0x1p63, -1e300, Double.POSITIVE_INFINITY, 1e-50};
     static final long[] INTEGERS = {-1, 0x180, 0x18000, 16777217, 0x80000000L, 0x4000004000000001L, Long.MAX_VALUE, Long.MIN_VALUE};

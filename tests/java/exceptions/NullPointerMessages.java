@@ -1,4 +1,5 @@
 // A NullPointerException says what could not be done and what was null, from compiled code too.
+// @stress_gc 701
 public class NullPointerMessages extends Check {
     static class Node { Node next; int value; long[][] grid = new long[1][]; Node self() { return next; } }
     static Node root;

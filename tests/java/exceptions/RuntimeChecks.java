@@ -1,4 +1,5 @@
 // The checks that bytecodes and the VM's natives make, their order, and HotSpot's messages, met first in compiled code.
+// @stress_gc 701
 import java.lang.reflect.Array;
 
 public class RuntimeChecks extends Check {

@@ -1,6 +1,6 @@
 // Runaway recursion throws a catchable error in every tier, runs finally blocks, releases monitors, and can recur.
 // @options -Xss256k
-// @stress_gc 2003
+// @stress_gc 503
 // @stress_deopt 1009
 import java.lang.reflect.InvocationTargetException;
 

@@ -1,4 +1,5 @@
 // Traces name each frame and line, leave out lambda and method-handle plumbing, and stop at the depth limit.
+// @stress_gc 701
 import java.lang.invoke.*;
 import java.util.List;
 
@@ -47,22 +48,22 @@ public class StackTraces extends Check {
 }
 
 /* Expected output:
-initialiser [<clinit>:12, main:22]
-constructor [<init>:13, lambda$main$0:24]
-handle [create:16, lambda$main$0:25]
-method reference [create:16, main:28]
-refilled [refill:18, main:29]
+initialiser [<clinit>:13, main:23]
+constructor [<init>:14, lambda$main$0:25]
+handle [create:17, lambda$main$0:26]
+method reference [create:17, main:29]
+refilled [refill:19, main:30]
 limit 1024
-current thread StackTraces.main(StackTraces.java:31)
+current thread StackTraces.main(StackTraces.java:32)
 library frame java.base null ImmutableCollections.java app
 native frame java.base/java.lang.System.arraycopy(Native Method)
 java.lang.IllegalStateException: outer
-	at StackTraces.main(StackTraces.java:43)
+	at StackTraces.main(StackTraces.java:44)
 	Suppressed: StackTraces$Custom: custom
-		at StackTraces.create(StackTraces.java:16)
-		at StackTraces.main(StackTraces.java:44)
+		at StackTraces.create(StackTraces.java:17)
+		at StackTraces.main(StackTraces.java:45)
 Caused by: java.lang.Throwable
-	at StackTraces.deep(StackTraces.java:17)
-	at StackTraces.deep(StackTraces.java:17)
+	at StackTraces.deep(StackTraces.java:18)
+	at StackTraces.deep(StackTraces.java:18)
 	... 1 more
 */

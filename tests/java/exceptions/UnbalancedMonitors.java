@@ -1,4 +1,5 @@
 // Locking that is not block-structured works where it balances, and throws where it does not.
+// @stress_gc 19
 public class UnbalancedMonitors extends Check {
     public static void main(String[] args) throws Throwable {
         Assembler classes = new Assembler("""

@@ -4,6 +4,7 @@
 // @stderr Exception in thread "main" java.lang.IllegalStateException: in main
 // @stderr at Uncaught.step(Uncaught.java:
 // @stderr Caused by: java.lang.ArithmeticException: / by zero
+// @stress_gc 59
 public class Uncaught extends Check {
     static int[] step(int divisor) {
         try {

@@ -1,4 +1,5 @@
 // Soft, weak and phantom references are cleared and queued exactly when their objects are no longer strongly reachable.
+// @stress_gc 59
 import java.lang.ref.*;
 import java.util.WeakHashMap;
 import java.util.concurrent.CountDownLatch;

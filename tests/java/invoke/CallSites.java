@@ -1,4 +1,5 @@
 // Code that inlined a call site's target sees a new one at once, also in a loop that is running.
+// @stress_gc 59
 import java.lang.invoke.*;
 
 public class CallSites extends Check {

@@ -1,4 +1,5 @@
 // Objects that compiled code never allocated come into being, with their identities and cycles, when they do escape.
+// @stress_gc 701
 public class EscapeAnalysis extends Check {
     static class Node {
         int number; long wide; double real; byte small; Node next; int[] array;

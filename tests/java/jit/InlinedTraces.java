@@ -1,4 +1,5 @@
 // Inlined methods appear in stack traces with their own lines, for explicit and implicit exceptions.
+// @stress_gc 401
 public class InlinedTraces extends Check {
     interface Stage { int apply(int[] data, int key); }
 
@@ -29,25 +30,32 @@ public class InlinedTraces extends Check {
         try {
             return LAMBDA.apply(data, key);
         } catch (RuntimeException thrown) {
-            return frames(thrown.getStackTrace());
+            return thrown;
         }
     }
 
+    static void trace(String label, int[] data, int key) { see(label, frames(((Throwable) outer(data, key)).getStackTrace())); }
+
     public static void main(String[] args) throws Throwable {
         int[] data = {1, 2, 0};
-        warm(i -> outer(data, i & 1));
-        repeat(() -> {
-            see("thrown", outer(data, -1));
-            see("division", outer(data, 2));
-            see("bounds", outer(data, 3));
-            see("null", outer(null, 0));
-        });
+        // First from code that has never thrown, then from code compiled with its throws.
+        for (int keys : new int[] {2, 5}) {
+            warm(i -> outer(keys == 5 && i % 7 == 0 ? null : data, (i + 1) % keys - keys / 5));
+            trace("thrown", data, -1);
+            trace("division", data, 2);
+            trace("bounds", data, 3);
+            trace("null", null, 0);
+        }
     }
 }
 
 /* Expected output:
-thrown [apply:7, middle:25, lambda$static$0:19, outer:30, lambda$main$2:40]
-division [apply:9, <init>:15, middle:23, lambda$static$0:19, outer:30, lambda$main$2:41]
-bounds [apply:8, middle:25, lambda$static$0:19, outer:30, lambda$main$2:42]
-null [apply:8, <init>:15, middle:23, lambda$static$0:19, outer:30, lambda$main$2:43]
+thrown [apply:8, middle:26, lambda$static$0:20, outer:31, trace:37, main:44]
+division [apply:10, <init>:16, middle:24, lambda$static$0:20, outer:31, trace:37, main:45]
+bounds [apply:9, middle:26, lambda$static$0:20, outer:31, trace:37, main:46]
+null [apply:9, <init>:16, middle:24, lambda$static$0:20, outer:31, trace:37, main:47]
+thrown [apply:8, middle:26, lambda$static$0:20, outer:31, trace:37, main:44]
+division [apply:10, <init>:16, middle:24, lambda$static$0:20, outer:31, trace:37, main:45]
+bounds [apply:9, middle:26, lambda$static$0:20, outer:31, trace:37, main:46]
+null [apply:9, <init>:16, middle:24, lambda$static$0:20, outer:31, trace:37, main:47]
 */

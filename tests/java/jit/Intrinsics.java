@@ -1,4 +1,5 @@
 // Library methods that a VM may replace give the specified results at their edges and for every length.
+// @stress_gc 701
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;

@@ -1,4 +1,5 @@
 // Hoisting, unrolling and vectorising keep every trip count, overlap and rounding as written.
+// @stress_gc 59
 public class LoopTransformations extends Check {
     static class Limit { int value; }
 

@@ -1,4 +1,5 @@
 // A call site stays right as it goes from one receiver class to many, on several threads at once.
+// @stress_gc 59
 public class MegamorphicCalls extends Check {
     interface First { int first(); }
     interface Second { int second(int x); }

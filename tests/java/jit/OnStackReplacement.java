@@ -1,4 +1,5 @@
 // A loop that is compiled while it runs keeps its locals of every type, its monitors, its handlers and its operands.
+// @stress_gc 59
 public class OnStackReplacement extends Check {
     static final int TURNS = 60_000;
 

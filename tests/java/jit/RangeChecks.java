@@ -1,4 +1,5 @@
 // A loop whose checks were hoisted or removed still fails at the very iteration that goes out of bounds.
+// @stress_gc 701
 public class RangeChecks extends Check {
     static final int MAX = Integer.MAX_VALUE, MIN = Integer.MIN_VALUE;
     interface Loop { void run(int[] array, int from, int to, int offset); }

@@ -1,4 +1,5 @@
 // An array of a subtype is an array of the supertype, so every store is checked against the real element type.
+// @stress_gc 701
 import java.io.Serializable;
 import java.util.Arrays;
 

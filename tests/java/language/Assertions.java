@@ -1,6 +1,7 @@
 // Assertions follow the command line and the class loader, and arguments reach main unchanged.
 // @options -ea -da:SilencedByOption -Dgreeting='two words'
 // @arguments one '' 'a b' é€ -Xint
+// @stress_gc 59
 public class Assertions extends Check {
     static class Loud { static int half(int i) { assert i % 2 == 0 : "odd"; return i / 2; } }
 

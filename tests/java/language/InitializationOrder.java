@@ -1,4 +1,5 @@
 // Static and instance initialisers run in textual order, superclass first, and cycles see default values.
+// @stress_gc 59
 public class InitializationOrder extends Check {
     static final StringBuilder log = new StringBuilder();
     static int note(String event) { log.append(event).append(' '); return 1; }

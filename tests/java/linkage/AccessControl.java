@@ -1,4 +1,5 @@
 // Private, package, protected, nestmate, module and final rules are enforced when an instruction first runs.
+// @stress_gc 59
 public class AccessControl extends Check {
     static final String OWNER = """
         class public p/Owner members p/Mate

@@ -1,4 +1,5 @@
 // Malformed class files are refused with a ClassFormatError, wherever they are cut off.
+// @stress_gc 59
 import java.util.Arrays;
 import java.util.TreeSet;
 

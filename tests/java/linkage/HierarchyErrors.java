@@ -1,4 +1,5 @@
 // A class with an impossible place in the hierarchy is refused when it is defined.
+// @stress_gc 59
 public class HierarchyErrors extends Check {
     static final String PARENTS = """
         class public final Closed

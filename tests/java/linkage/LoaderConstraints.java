@@ -1,4 +1,5 @@
 // Two loaders that exchange a type through a signature must mean the same class by its name.
+// @stress_gc 19
 public class LoaderConstraints extends Check {
     static final String TOKEN = "class public Token\n";
     static final String LIBRARY = TOKEN + """

@@ -1,4 +1,5 @@
 // Unsafe bytecode is refused at linking, before any of its class runs, in new and in old class files.
+// @stress_gc 59
 public class Verification extends Check {
     static void verify(String label, String method) {
         for (String version : new String[] {"61 frames none", "49"}) {

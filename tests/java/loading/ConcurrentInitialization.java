@@ -1,4 +1,5 @@
 // One thread runs an initialiser while the others wait, even for methods that it has meanwhile made hot.
+// @stress_gc 59
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 

@@ -1,4 +1,5 @@
 // A hidden class has no findable name, may join a nest, and refers to itself and to its class data.
+// @stress_gc 59
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.util.function.Supplier;

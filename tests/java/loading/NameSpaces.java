@@ -1,4 +1,5 @@
 // Each loader has its own classes and statics, is asked for a name once and only when needed, and defines it once.
+// @stress_gc 19
 import java.util.*;
 import java.util.function.IntSupplier;
 

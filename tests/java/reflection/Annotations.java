@@ -1,4 +1,5 @@
 // Annotations of every value kind are read from classes, members, parameters and types.
+// @stress_gc 59
 import java.lang.annotation.*;
 import java.lang.reflect.*;
 import java.util.List;

@@ -1,4 +1,5 @@
 // java.util.concurrent under contention: maps, queues, locks, pools and thread locals.
+// @stress_gc 59
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReentrantLock;

@@ -1,4 +1,5 @@
 // The VM waits for ordinary threads, then runs the shutdown hooks, and leaves daemons behind whatever they are doing.
+// @stress_gc 19
 public class DaemonsAndHooks extends Check {
     static volatile Object sink;
 

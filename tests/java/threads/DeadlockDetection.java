@@ -1,4 +1,5 @@
 // Blocked threads can be inspected from outside: their stacks, their monitors, and the cycle between them.
+// @stress_gc 59
 import java.lang.management.*;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;

@@ -1,5 +1,6 @@
 // System.exit, from a hot loop on another thread, runs the hooks but no finally block, and sets the status.
 // @status 42
+// @stress_gc 59
 public class ExitStatus extends Check {
     static Object sink;
 

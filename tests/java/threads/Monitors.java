@@ -1,4 +1,5 @@
 // Monitors exclude under contention, nest deeply, and keep working while their objects are hashed and moved.
+// @stress_gc 59
 public class Monitors extends Check {
     static final int THREADS = 4, STEPS = 15_000;
     static long shared;

@@ -1,4 +1,5 @@
 // Every way of blocking shows its state and ends on an interrupt; a permit is kept for the next park.
+// @stress_gc 19
 import java.util.concurrent.locks.LockSupport;
 
 public class ParkAndInterrupt extends Check {

@@ -1,5 +1,6 @@
 // Threads in loops without calls can still be stopped, for collections and for stack traces.
 // @stress_deopt 100003
+// @stress_gc 19
 public class Safepoints extends Check {
     static volatile boolean stop;
     static volatile int started;

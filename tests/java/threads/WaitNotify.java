@@ -1,4 +1,5 @@
 // wait gives up every level of a monitor and takes them back; notifications and time-outs are not lost.
+// @stress_gc 59
 import java.util.concurrent.atomic.AtomicLong;
 
 public class WaitNotify extends Check {
