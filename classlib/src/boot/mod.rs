@@ -5,14 +5,13 @@ mod sources;
 mod threads;
 
 use merapi_options::Action;
-use merapi_runtime::{Result, Thread, Value, abort_boot, jdk, known_classes, known_methods, vm};
+use merapi_runtime::jdk::{self, SYSTEM};
+use merapi_runtime::{Result, Thread, Value, abort_boot, known_classes, known_methods, vm};
 pub(crate) use sources::Sources;
 pub(crate) use threads::{ThreadPlace, adopt_new_thread, main_group, start_system_thread};
 
 use crate::lang::{signals, throwable};
 use crate::options;
-
-use jdk::SYSTEM;
 
 known_classes! {
     UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
@@ -25,13 +24,26 @@ known_methods! {
     INIT_PHASE_1 = SYSTEM."initPhase1" "()V";
     INIT_PHASE_2 = SYSTEM."initPhase2" "(ZZ)I";
     INIT_PHASE_3 = SYSTEM."initPhase3" "()V";
+    START_AGENT = MANAGEMENT_AGENT."startAgent" "()V";
 }
 
 /// Makes `thread` the main thread of a VM that is ready to load applications, or ends the process.
 pub(crate) fn boot(thread: &mut Thread) {
+    raise_descriptor_limit();
     if let Err(thrown) = thread.scope(run_phases) {
         let exception = thread.catch(thrown);
         abort_boot(throwable::describe(thread, exception));
+    }
+}
+
+/// Java programs count on this, as HotSpot does it. If it fails, the old limit stands.
+fn raise_descriptor_limit() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the calls only read and write `limit`.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            libc::setrlimit(libc::RLIMIT_NOFILE, &libc::rlimit { rlim_cur: limit.rlim_max, ..limit });
+        }
     }
 }
 
@@ -54,7 +66,7 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     }
     INIT_PHASE_3.call(thread, &[])?;
     if options().management_agent && matches!(options().action, Action::Run(_)) {
-        start_management_agent(thread)?;
+        START_AGENT.call(thread, &[])?;
     }
     Ok(())
 }
@@ -79,12 +91,4 @@ fn set_unsafe_constants(thread: &mut Thread) -> Result<()> {
         class.mirror(thread).set_field(thread, field, value);
     }
     Ok(())
-}
-
-known_methods! {
-    START_AGENT = MANAGEMENT_AGENT."startAgent" "()V";
-}
-
-fn start_management_agent(thread: &mut Thread) -> Result<()> {
-    START_AGENT.call(thread, &[]).map(drop)
 }

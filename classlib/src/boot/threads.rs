@@ -2,10 +2,9 @@
 
 use std::sync::{OnceLock, mpsc};
 
+use merapi_runtime::jdk::{self, THREAD};
 use merapi_runtime::thread::{self, ThreadKind};
-use merapi_runtime::{Handle, Result, Root, Thread, Value, abort_boot, jdk, known_classes, known_methods, string, vm};
-
-use jdk::THREAD;
+use merapi_runtime::{Handle, Result, Root, Thread, Value, abort_boot, known_classes, known_methods, string, vm};
 
 const NORMAL_PRIORITY: i32 = 5;
 const SYSTEM_PRIORITY: i32 = 9;

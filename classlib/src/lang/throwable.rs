@@ -54,8 +54,6 @@ fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
     let throwable = throwable.get(thread);
     throwable.set(&jdk::THROWABLE_BACKTRACE, Some(backtrace.get(thread)));
     throwable.set(&jdk::THROWABLE_DEPTH, entries.len() as i32);
-    // `Throwable` takes null to mean that the elements have yet to be made.
-    throwable.set(&jdk::THROWABLE_STACK_TRACE, None);
     Ok(())
 }
 

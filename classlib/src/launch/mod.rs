@@ -3,6 +3,7 @@
 mod exit;
 
 use std::ffi::OsStr;
+use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 
 pub use exit::halt;
@@ -30,9 +31,23 @@ known_methods! {
 
 /// The whole life of the main thread, which has just joined a new VM.
 pub fn run(thread: &mut Thread) -> ! {
+    if let Action::Run(Main::Jar(path)) = &options().action {
+        require_jar(path);
+    }
     boot::boot(thread);
     let status = i32::from(thread.scope(act).is_err());
     exit::finish(thread, status)
+}
+
+/// The JDK's helper leaves these two messages to the launcher.
+fn require_jar(path: &OsStr) {
+    let fault = match File::open(path).map(merapi_archive::check_jar) {
+        Ok(Ok(())) => return,
+        Ok(Err(_)) => "Invalid or corrupt",
+        Err(_) => "Unable to access",
+    };
+    eprintln!("Error: {fault} jarfile {}", path.display());
+    std::process::exit(1)
 }
 
 fn act(thread: &mut Thread) -> Result<()> {

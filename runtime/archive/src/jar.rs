@@ -16,6 +16,11 @@ pub(crate) struct Jar {
     entries: HashMap<Box<[u8]>, (ZipArchiveEntryWayfinder, CompressionMethod)>,
 }
 
+/// Fails unless the file ends as a zip archive does. It does not read the entries.
+pub fn check_jar(file: File) -> io::Result<()> {
+    ZipArchive::from_file(file, &mut vec![0; RECOMMENDED_BUFFER_SIZE]).map(drop).map_err(io::Error::other)
+}
+
 impl Jar {
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let mut buffer = vec![0; RECOMMENDED_BUFFER_SIZE];

@@ -6,5 +6,5 @@ mod jar;
 mod search_path;
 
 pub use image::Image;
-
+pub use jar::check_jar;
 pub use search_path::{Found, SearchPath};

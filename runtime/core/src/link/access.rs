@@ -3,7 +3,7 @@
 use merapi_classfile::Access;
 
 use super::{LinkError, Resolver};
-use crate::{Class, Result, Thread, jdk};
+use crate::{Class, Module, Result, Thread, jdk};
 
 /// As HotSpot's messages end: `Foo is in unnamed module of loader 'app'`.
 pub fn describe_place(class: &Class) -> String {
@@ -15,6 +15,11 @@ pub fn describe_places(first: &Class, second: &Class) -> String {
         true => format!("{first} and {second} are in {} of loader {}", first.module(), first.loader),
         false => format!("{}; {}", describe_place(first), describe_place(second)),
     }
+}
+
+/// With a number for an unnamed module, of which there may be many.
+fn identify(module: &Module) -> String {
+    if module.is_named() { module.to_string() } else { format!("{module} @{:#010x}", &raw const *module as u32) }
 }
 
 fn is_exempt(caller: &Class) -> bool {
@@ -33,14 +38,17 @@ pub(super) fn refusal(caller: &Class, class: &Class) -> Option<Refusal> {
         return None;
     }
     let (from, to) = (caller.module(), class.module());
-    let cause = if !class.access.is_public() {
+    if !class.access.is_public() {
         return Some(Refusal::NotPublic);
-    } else if !from.reads(to) {
-        format!("{from} does not read {to}")
-    } else if !class.package.is_exported_to(from) {
-        format!("{to} does not export {} to {from}", class.package)
-    } else {
+    }
+    let reads = from.reads(to);
+    if reads && class.package.is_exported_to(from) {
         return None;
+    }
+    let (from, to) = (identify(from), identify(to));
+    let cause = match reads {
+        true => format!("{to} does not export {} to {from}", class.package),
+        false => format!("{from} does not read {to}"),
     };
     Some(Refusal::Module(format!("class {caller} (in {from}) cannot access class {class} (in {to}) because {cause}")))
 }

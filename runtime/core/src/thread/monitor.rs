@@ -95,6 +95,8 @@ const WOKEN: u8 = 2;
 struct Parked {
     /// Read only under the queue's lock, by a running thread, while the owner of the handle is queued.
     object: Handle,
+    /// The `java.lang.Thread` of one that waits, under the same rule.
+    waiter: Option<Handle>,
     signals: &'static Signals,
     state: AtomicU8,
 }
@@ -106,7 +108,8 @@ unsafe impl Sync for Parked {}
 
 impl Parked {
     fn new(thread: &Thread, object: Handle, state: u8) -> Arc<Parked> {
-        Arc::new(Parked { object, signals: thread.signals, state: AtomicU8::new(state) })
+        let waiter = thread.root_nullable(thread.object().filter(|_| state == WAITING));
+        Arc::new(Parked { object, waiter, signals: thread.signals, state: AtomicU8::new(state) })
     }
 
     fn is(&self, thread: &Thread, object: Obj<'_>, state: u8) -> bool {
@@ -271,6 +274,7 @@ pub fn wait(thread: &mut Thread, object: Handle, timeout: Option<Duration>) -> R
     }
     lock_contended(thread, object);
     thread.locks.awaited = None;
+    thread.set_java_status(JavaStatus::Runnable);
     // A notification must not be lost to an interrupt, so a notified thread returns with its flag still set.
     if parked.state.load(Ordering::Relaxed) == WAITING { thread.check_interrupt(None) } else { Ok(()) }
 }
@@ -290,6 +294,8 @@ pub fn notify(thread: &mut Thread, object: Handle, all: bool) -> Result<()> {
         queue.iter().filter(|parked| parked.is(thread, object, WAITING)).take(if all { usize::MAX } else { 1 })
     {
         parked.state.store(CONTENDING, Ordering::Relaxed);
+        parked.signals.blocked_count.fetch_add(1, Ordering::Relaxed);
+        parked.waiter.inspect(|waiter| waiter.get(thread).set(&jdk::THREAD_STATUS, JavaStatus::Blocked as i32));
         object.status().fetch_or(CONTENDED, Ordering::Relaxed);
     }
     Ok(())
