@@ -1,11 +1,13 @@
 //! The command line and bad input, end to end. Every expectation also holds for `java`, except in `OWN_BEHAVIOUR`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use libtest_mimic::Trial;
+use merapi_options::Jdk;
 use tempfile::TempDir;
 
 use crate::process::{Output, jdk_tool, jvm, jvm_is_merapi, run, scratch, workspace};
@@ -58,9 +60,17 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("module", module),
     ("argument_file", argument_file),
     ("environment", environment),
+    ("patch_module", patch_module),
+    ("reports", reports),
+    ("thread_dump", thread_dump),
 ];
 
-const OWN_BEHAVIOUR: &[(&str, Scenario)] = &[("missing_jdk", missing_jdk), ("foreign_options", foreign_options)];
+const OWN_BEHAVIOUR: &[(&str, Scenario)] = &[
+    ("missing_jdk", missing_jdk),
+    ("foreign_options", foreign_options),
+    ("deterministic", deterministic),
+    ("imports", imports),
+];
 
 pub fn trials() -> Vec<Trial> {
     fn trial(name: &str, scenario: impl FnOnce(&Project) -> Outcome + Send + 'static) -> Trial {
@@ -72,7 +82,7 @@ pub fn trials() -> Vec<Trial> {
     runs.chain(refusals).chain(SCENARIOS.iter().chain(own).map(|(name, scenario)| trial(name, scenario))).collect()
 }
 
-/// A temporary working directory, with the classes of `tests/launcher/Echo.java` under `classes`.
+/// A temporary working directory, with the classes of the Java files in `tests/launcher` under `classes`.
 struct Project(TempDir);
 
 fn fixture(name: &str) -> PathBuf {
@@ -83,7 +93,8 @@ impl Project {
     fn new() -> Outcome<Self> {
         static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
             let classes = scratch().join("launcher");
-            javac::compile_changed(&[fixture("Echo.java")], &[], &classes).map(|()| classes)
+            javac::compile_changed(&[fixture("Echo.java"), fixture("Diagnostics.java")], &[], &classes)
+                .map(|()| classes)
         });
         let project = Self(tempfile::tempdir()?);
         std::os::unix::fs::symlink(CLASSES.clone()?, project.path("classes"))?;
@@ -233,4 +244,48 @@ fn foreign_options(project: &Project) -> Outcome {
         .complains(&["Ignoring option -XX:+Novel"])?
         .prints("a -\n")?;
     project.run("-javaagent:agent.jar Echo")?.refuses(&["-javaagent:agent.jar is not supported"])
+}
+
+fn patch_module(project: &Project) -> Outcome {
+    project.write("patch/Void.java", fs::read(fixture("patch/Void.java"))?)?;
+    project.start(&mut jdk_tool("javac")?, "--patch-module java.base=patch -d patched patch/Void.java")?.exits(0)?;
+    project.run("--patch-module java.base=patched -m java.base/java.lang.Void")?.succeeds("module java.base\n")
+}
+
+fn reports(project: &Project) -> Outcome {
+    project.run("--list-modules")?.exits(0)?.mentions("java.base@17")?;
+    project.run("--describe-module java.sql")?.exits(0)?.mentions("exports java.sql\n")?;
+    project.run("--describe-module absent")?.exits(1)?.mentions("absent not found")?;
+    project.run("--validate-modules")?.succeeds("")?;
+    project.run("--show-module-resolution -cp classes Echo")?.exits(0)?.mentions("root java.sql ")?;
+    project.run("-XshowSettings:properties -Dgreeting=é -version")?.exits(0)?.complains(&["greeting = é\n"]).map(drop)
+}
+
+fn thread_dump(project: &Project) -> Outcome {
+    let output = project.run("-cp classes DumpsThreads")?;
+    output.exits(0)?;
+    let texts =
+        ["Full thread dump ", "\"main\" #1 prio=5 ", "\tat DumpsThreads.main(Diagnostics.java:", "\t- locked <0x"];
+    texts.iter().try_for_each(|text| output.mentions(text))
+}
+
+fn deterministic(project: &Project) -> Outcome {
+    let run = || project.run("-XX:+Deterministic -cp classes SetOrder");
+    run()?.succeeds(&run()?.stdout)
+}
+
+/// The JDK's libraries bind when they are loaded, so one missing function would make a whole library unusable.
+fn imports(_: &Project) -> Outcome {
+    let symbols = |which: &str, files: Vec<PathBuf>| -> Outcome<BTreeSet<String>> {
+        let listing = run(Command::new("nm").args(["--dynamic", "--just-symbols", which]).args(files))?;
+        let names = listing.exits(0)?.stdout.lines().filter_map(|line| line.split('@').next());
+        Ok(names.filter(|name| ["JVM_", "JNI_", "jio_"].iter().any(|p| name.starts_with(p))).map(Into::into).collect())
+    };
+    let files = fs::read_dir(Jdk::locate()?.home.join("lib"))?.filter_map(|entry| Some(entry.ok()?.path()));
+    let needed = symbols("--undefined-only", files.filter(|file| file.extension() == Some("so".as_ref())).collect())?;
+    let jvm = jvm()?;
+    let words = jvm.get_args().chain([jvm.get_program()]).map(PathBuf::from);
+    let provided = symbols("--defined-only", words.filter(|word| word.is_file()).take(1).collect())?;
+    let missing: Vec<_> = needed.difference(&provided).collect();
+    (needed.contains("JVM_Halt") && missing.is_empty()).then_some(()).ok_or(format!("missing: {missing:?}").into())
 }
