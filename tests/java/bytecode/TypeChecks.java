@@ -29,7 +29,7 @@ public class TypeChecks extends Check {
                 boolean[] results = test(object);
                 char[] row = new char[results.length];
                 for (int i = 0; i < row.length; i++) row[i] = results[i] != TYPES[i].isInstance(object) ? '?' : results[i] ? 'x' : '.';
-                if (round == 0 || round == 1499) see(new String(row), object == null ? null : object.getClass());
+                if (round == 1499 || new String(row).contains("?")) see(new String(row), object == null ? null : object.getClass());
             }
         }
         attempt("null", () -> cast(null));
@@ -40,17 +40,6 @@ public class TypeChecks extends Check {
 }
 
 /* Expected output:
-............ null
-x........... TypeChecks$C0
-x..x........ TypeChecks$C8
-xxxxx....... TypeChecks$C10
-....x....... java.lang.String
-....xxxx.... [LTypeChecks$C1;
-....xxxx.... [LTypeChecks$J;
-....xxx.xx.. [[LTypeChecks$C10;
-....xx....x. [I
-....xxx..x.. [[I
-....xx...... [Z
 ............ null
 x........... TypeChecks$C0
 x..x........ TypeChecks$C8

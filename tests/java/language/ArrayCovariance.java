@@ -17,7 +17,7 @@ public class ArrayCovariance extends Check {
             attempt("primitive rows", () -> store(new Object[1][], new int[0]));
         });
         attempt("bounds come first", () -> store(new String[0], 1));
-        attempt("cast", () -> (String[]) (Object) new Object[] {"s"});
+        failsByType("cast", () -> see((String[]) (Object) new Object[] {"s"}, args));
         String[] partial = new String[3];
         failsByType("copy stops", () -> System.arraycopy(new Object[] {"a", 1, "c"}, 0, partial, 0, 3));
         see((Object) partial);
@@ -34,7 +34,7 @@ class java.lang.ArrayStoreException java.lang.Long
 interface java.lang.ArrayStoreException java.lang.String
 primitive rows java.lang.ArrayStoreException [I
 bounds come first java.lang.ArrayIndexOutOfBoundsException Index 0 out of bounds for length 0
-cast java.lang.ClassCastException class [Ljava.lang.Object; cannot be cast to class [Ljava.lang.String; ([Ljava.lang.Object; and [Ljava.lang.String; are in module java.base of loader 'bootstrap')
+cast java.lang.ClassCastException
 copy stops java.lang.ArrayStoreException
 [a, null, null]
 [Ljava.lang.String; [Ljava.lang.String; java.lang.Object

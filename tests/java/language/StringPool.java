@@ -4,11 +4,11 @@ public class StringPool extends Check {
     static String prefix = "mer";
     static class Other { static String literal() { return "merapi"; } }
 
-    static String firstUsedLate() { return "late literal"; }
+    static class LoadedLate { static String literal() { return "late literal"; } }
 
     public static void main(String[] args) throws Throwable {
         String early = new StringBuilder("late ").append("literal").toString();
-        see("interned before its literal", early.intern() == early, firstUsedLate() == early);
+        see("interned before its literal", early.intern() == early, LoadedLate.literal() == early);
         String[] kept = new String[500];
         for (int i = 0; i < kept.length; i++) kept[i] = Integer.toString(i * 7919, 36).concat("\u20ac").intern();
         repeat(() -> {
