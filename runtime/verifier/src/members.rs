@@ -120,10 +120,10 @@ impl<'a, E: Environment> MethodVerifier<'_, 'a, E> {
     /// `invokespecial` reaches the current class, its superclasses and its direct superinterfaces.
     fn check_special_target(&mut self, method: MemberRef<'_>, index: u16) -> Verified<E> {
         let (current, named) = (self.types.class, self.pool.class_name(method.class).unwrap_or_default());
-        if named == current.name || Some(named) == current.super_name || current.interfaces.contains(&named) {
+        let class = self.types.of_constant(method.class);
+        if class == self.types.current || Some(named) == current.super_name || current.interfaces.contains(&named) {
             return Ok(());
         }
-        let class = self.types.of_constant(method.class);
         let reason = if !self.types.is_assignable(self.types.current, class)? {
             "current class isn't assignable to reference class"
         } else if self.pool.tag(index) == Some(tag::INTERFACE_METHOD) {

@@ -135,9 +135,17 @@ impl<'a, E: Environment> Types<'a, E> {
         for name in WELL_KNOWN {
             types.intern(name);
         }
-        let name = types.intern(class.name);
-        types.classes[name.0 as usize].1 = Some(types.environment.current());
+        let current = types.environment.current();
+        let name = if types.environment.name(current) == class.name {
+            types.intern(class.name)
+        } else {
+            // A hidden class is known by `this_class` alone. Anywhere else, the name in its file means another class.
+            types.classes.push((class.name, None));
+            Name(types.classes.len() as u32 - 1)
+        };
+        types.classes[name.0 as usize].1 = Some(current);
         types.current = Type::Object(0, name);
+        types.constants[usize::from(class.this_class)] = types.current;
         types
     }
 

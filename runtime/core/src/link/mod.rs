@@ -15,7 +15,7 @@ pub(crate) use package_access::check_for_domain;
 pub use package_access::check_package_access;
 pub(crate) use pool::PoolCache;
 pub use resolve::{Call, Dispatch, Resolver, wrong_holder_error};
-pub use select::{abstract_method_error, find_method, select, select_special};
+pub use select::{abstract_method_error, does_not_implement, find_method, select, select_special};
 
 use crate::jdk::KnownClass;
 use crate::{Thread, Thrown};

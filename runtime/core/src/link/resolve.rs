@@ -40,6 +40,8 @@ pub struct Call {
     pub dispatch: Dispatch,
     /// An object to pass after the instruction's own arguments.
     pub appendix: Option<Root>,
+    /// The interface that the instruction names, if selecting the method does not show that the receiver implements it.
+    pub interface: Option<&'static Class>,
 }
 
 /// For a method that is named through a class as if that were an interface, or the reverse.
@@ -109,6 +111,10 @@ impl<'t> Resolver<'t> {
 
     pub fn class(&mut self, index: u16) -> Result<&'static Class> {
         let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
+        // This entry is the only way in which a hidden class can name itself.
+        if self.caller.file.is_some_and(|file| file.this_class == index) {
+            return Ok(self.caller);
+        }
         // SAFETY: the entry is a class.
         if let Some(class) = unsafe { self.caller.pool.get::<Class>(index) } {
             return Ok(class.get());
@@ -121,7 +127,7 @@ impl<'t> Resolver<'t> {
     pub fn class_named(&mut self, name: &[u8]) -> Result<&'static Class> {
         let caller = self.caller;
         let class = match &mut self.thread {
-            _ if caller.file.is_some_and(|file| file.name == name) => return Ok(caller),
+            _ if caller.name == name && !caller.is_hidden() => return Ok(caller),
             Some(thread) => {
                 let class = caller.loader.resolve(thread, name)?;
                 package_access::check_package_access(thread, caller.loader, caller, class).map(|()| class)?
@@ -256,16 +262,18 @@ impl<'t> Resolver<'t> {
             };
             method = form;
         }
+        let holder = self.class(member.class)?;
         let dispatch = match kind {
             InvokeKind::Static => Dispatch::Static,
             InvokeKind::Special => {
-                let holder = self.class(member.class)?;
                 method = select::select_special(self.caller, holder, method).map_err(|error| self.fail(error))?;
                 Dispatch::Direct
             }
             InvokeKind::Virtual | InvokeKind::Interface => Dispatch::on_receiver(method),
         };
-        Ok(Call { method, dispatch, appendix: None })
+        let is_shown = dispatch == Dispatch::Interface && holder == method.class();
+        let interface = (kind == InvokeKind::Interface && !is_shown).then_some(holder);
+        Ok(Call { method, dispatch, appendix: None, interface })
     }
 
     /// Links the `invokedynamic` at `bci` of `method`.
@@ -288,7 +296,7 @@ impl<'t> Resolver<'t> {
         let call = self.once(key, |this| {
             let (method, appendix) = link(this.thread()?)?;
             let appendix = appendix.map(|appendix| this.keep(Some(appendix))).transpose()?;
-            Ok(Call { method, dispatch: Dispatch::Static, appendix })
+            Ok(Call { method, dispatch: Dispatch::Static, appendix, interface: None })
         })?;
         Ok(caller.pool.write_rare(|rare| *rare.calls.entry(key).or_insert(call)))
     }

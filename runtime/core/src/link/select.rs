@@ -43,7 +43,7 @@ pub fn select(receiver: &'static Class, method: &'static Method) -> Result<&'sta
     }
 }
 
-fn does_not_implement(receiver: &Class, interface: &Class) -> LinkError {
+pub fn does_not_implement(receiver: &Class, interface: &Class) -> LinkError {
     let message = format!("Class {receiver} does not implement the requested interface {interface}");
     LinkError::new(&jdk::INCOMPATIBLE_CLASS_CHANGE_ERROR, message)
 }

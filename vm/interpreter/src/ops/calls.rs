@@ -10,7 +10,7 @@ use merapi_runtime::{Arguments, Class, Method, Polymorphic, Result, Thread, jdk,
 
 use super::resolver;
 use crate::invocation::invoke;
-use crate::machine::{CallTail, Encoded, Exit, Frame, Handler, Next, Op, Place, Slot, Stored, method_from};
+use crate::machine::{CallTail, Encoded, Exit, Frame, Handler, Next, Op, Place, Slot, Stored, class_from, method_from};
 use crate::profile::{Counter, TypeCache};
 use crate::unwind::{self, null_pointer};
 
@@ -50,7 +50,8 @@ pub struct DispatchingCall {
     pub receivers: TypeCache,
     pub method: AtomicU32,
     pub appendix: AtomicU32,
-    pub padding: u32,
+    /// The id of `Call::interface`, or zero.
+    pub interface: AtomicU32,
     pub slots: CallSlots,
 }
 
@@ -180,6 +181,11 @@ extern "C" fn call_cached<const N: usize, const TABLE: u8>(
     }
 }
 
+#[inline(always)]
+fn required_interface(op: Op<DispatchingCall>) -> Option<&'static Class> {
+    Some(op.interface.load(Relaxed)).filter(|&id| id != 0).map(class_from)
+}
+
 const NO_TABLE: u8 = 0;
 const VTABLE: u8 = 1;
 const INTERFACE_TABLE: u8 = 2;
@@ -198,7 +204,8 @@ extern "C" fn call_uncached<const TABLE: u8>(
         (INTERFACE_TABLE, _) => class.quick_interface_target(method),
         _ => Some(method),
     };
-    let Some(target) = target else { return select_and_call(op, frame, thread) };
+    let is_fit = required_interface(op).is_none_or(|interface| class.quick_subtype_of(interface) == Some(true));
+    let Some(target) = target.filter(|_| is_fit) else { return select_and_call(op, frame, thread) };
     op.receivers.miss(class, target.id().bits());
     call(op, target, frame, thread)
 }
@@ -210,7 +217,11 @@ extern "C" fn select_and_call(op: Op<DispatchingCall>, frame: Frame, thread: &mu
     fn select(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Option<&'static Method> {
         let class = frame.object(op.slots.arguments)?.class();
         frame.suspend(Place::Before(op.pc()), thread);
-        let target = link::select(class, resolved(op)).map_err(|error| error.throw(thread)).ok()?;
+        let selected = match required_interface(op) {
+            Some(interface) if !class.is_subtype_of(interface) => Err(link::does_not_implement(class, interface)),
+            _ => link::select(class, resolved(op)),
+        };
+        let target = selected.map_err(|error| error.throw(thread)).ok()?;
         op.receivers.miss(class, target.id().bits());
         Some(target)
     }
@@ -231,7 +242,7 @@ fn link_call<C: CallOperands, const N: usize>(
     let call = match instruction {
         Instruction::Invoke(kind, index) => resolver(frame, thread).call(kind, index)?,
         Instruction::InvokeDynamic(index) => resolver(frame, thread).call_site(body.method, bci.into(), index)?,
-        _ => Call { method: body.method, dispatch: Dispatch::Direct, appendix: None },
+        _ => Call { method: body.method, dispatch: Dispatch::Direct, appendix: None, interface: None },
     };
     if call.dispatch == Dispatch::Static {
         call.method.class().initialize(thread)?;
@@ -260,6 +271,7 @@ extern "C" fn resolve_fixed<const N: usize>(op: Op<FixedCall>, frame: Frame, thr
 extern "C" fn resolve_dispatching<const N: usize>(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Exit {
     op.in_vm(frame, thread, |op, frame, thread| {
         let (call, handler) = link_call::<_, N>(op, frame, thread)?;
+        op.interface.store(call.interface.map_or(0, |interface| interface.id().bits()), Relaxed);
         Ok(op.quicken(handler.unwrap_or(match call.dispatch {
             Dispatch::Virtual => call_cached::<N, VTABLE>,
             Dispatch::Interface => call_cached::<N, INTERFACE_TABLE>,
