@@ -20,7 +20,9 @@ export! {
 
 /// Whether an entry of the pool of `user` has the name of `class`. A hidden class has a name only in its own pool.
 fn names(user: &Class, index: u16, class: &Class) -> bool {
-    user.file.is_some_and(|file| user == class && index == file.this_class || file.pool.class_name(index) == Some(class.name))
+    user.file.is_some_and(|file| {
+        user == class && index == file.this_class || file.pool.class_name(index) == Some(class.name)
+    })
 }
 
 fn entries(class: &Class) -> impl Iterator<Item = InnerClass<'static>> + use<> {

@@ -256,7 +256,8 @@ impl Translator {
         let (slots, (method, appendix)) = (CallSlots { sources, arguments, tail }, Default::default());
         if dispatches {
             self.site.profile = Some(ProfileKind::DispatchingCall);
-            let operands = DispatchingCall { receivers: Default::default(), method, appendix, interface: 0.into(), slots };
+            let operands =
+                DispatchingCall { receivers: Default::default(), method, appendix, interface: 0.into(), slots };
             self.main(calls::dispatching_handler(fetched), operands);
         } else {
             self.site.profile = Some(ProfileKind::Call);
