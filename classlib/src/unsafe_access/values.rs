@@ -63,11 +63,11 @@ pub static NATIVES: &[Native] = natives! {
     }
 };
 
-/// The object that an offset counts from, if any.
-type Base = Option<Handle>;
+/// Any object, or null.
+type Object = Option<Handle>;
 
 #[inline(always)]
-fn get<T: Primitive, const VOLATILE: bool>(thread: &mut Thread, _: Handle, base: Base, offset: i64) -> Result<T> {
+fn get<T: Primitive, const VOLATILE: bool>(thread: &mut Thread, _: Handle, base: Object, offset: i64) -> Result<T> {
     let place = address(thread, base, offset) as *mut T;
     // SAFETY: the JDK names a place of this size, aligned if the access is volatile, and any bits are a `T`.
     Ok(unsafe {
@@ -85,7 +85,7 @@ fn get<T: Primitive, const VOLATILE: bool>(thread: &mut Thread, _: Handle, base:
 fn put<T: Primitive, const VOLATILE: bool>(
     thread: &mut Thread,
     _: Handle,
-    base: Base,
+    base: Object,
     offset: i64,
     value: T,
 ) -> Result<()> {
@@ -103,36 +103,31 @@ fn put<T: Primitive, const VOLATILE: bool>(
     Ok(())
 }
 
-fn get_boolean<const VOLATILE: bool>(thread: &mut Thread, this: Handle, base: Base, offset: i64) -> Result<bool> {
+fn get_boolean<const VOLATILE: bool>(thread: &mut Thread, this: Handle, base: Object, offset: i64) -> Result<bool> {
     Ok(get::<u8, VOLATILE>(thread, this, base, offset)? != 0)
 }
 
 fn put_boolean<const VOLATILE: bool>(
     thread: &mut Thread,
     this: Handle,
-    base: Base,
+    base: Object,
     offset: i64,
     value: bool,
 ) -> Result<()> {
     put::<u8, VOLATILE>(thread, this, base, offset, value.into())
 }
 
-fn encode(thread: &Thread, object: Option<Handle>) -> i32 {
+fn encode(thread: &Thread, object: Object) -> i32 {
     Encoding::current().encode(address(thread, object, 0)) as i32
 }
 
 /// `encoded` must have been read from a reference field or element since the last safepoint.
-fn decode(thread: &Thread, encoded: i32) -> Option<Handle> {
+fn decode(thread: &Thread, encoded: i32) -> Object {
     // SAFETY: such a place holds an object or null.
     thread.root_nullable(unsafe { Obj::from_address(Encoding::current().decode(encoded as u32)) })
 }
 
-fn get_reference<const VOLATILE: bool>(
-    thread: &mut Thread,
-    this: Handle,
-    base: Base,
-    offset: i64,
-) -> Result<Option<Handle>> {
+fn get_reference<const VOLATILE: bool>(thread: &mut Thread, this: Handle, base: Object, offset: i64) -> Result<Object> {
     get::<i32, VOLATILE>(thread, this, base, offset).map(|encoded| decode(thread, encoded))
 }
 
@@ -141,7 +136,7 @@ fn put_reference<const VOLATILE: bool>(
     this: Handle,
     base: Handle,
     offset: i64,
-    value: Option<Handle>,
+    value: Object,
 ) -> Result<()> {
     put::<i32, VOLATILE>(thread, this, Some(base), offset, encode(thread, value))?;
     write_barrier(address(thread, Some(base), offset));
@@ -149,19 +144,19 @@ fn put_reference<const VOLATILE: bool>(
 }
 
 /// Reads the object in a root, such as a JNI reference.
-fn get_uncompressed(thread: &mut Thread, this: Handle, root: i64) -> Result<Option<Handle>> {
+fn get_uncompressed(thread: &mut Thread, this: Handle, root: i64) -> Result<Object> {
     let object = get::<i64, false>(thread, this, None, root)?;
     // SAFETY: a root holds an object or null.
     Ok(thread.root_nullable(unsafe { Obj::from_address(object as usize) }))
 }
 
-fn exchange_int(thread: &mut Thread, _: Handle, base: Base, offset: i64, expected: i32, new: i32) -> Result<i32> {
+fn exchange_int(thread: &mut Thread, _: Handle, base: Object, offset: i64, expected: i32, new: i32) -> Result<i32> {
     // SAFETY: the JDK names an aligned place of this size.
     let place = unsafe { AtomicI32::from_ptr(address(thread, base, offset) as *mut i32) };
     Ok(place.compare_exchange(expected, new, SeqCst, SeqCst).unwrap_or_else(|found| found))
 }
 
-fn exchange_long(thread: &mut Thread, _: Handle, base: Base, offset: i64, expected: i64, new: i64) -> Result<i64> {
+fn exchange_long(thread: &mut Thread, _: Handle, base: Object, offset: i64, expected: i64, new: i64) -> Result<i64> {
     // SAFETY: as in `exchange_int`.
     let place = unsafe { AtomicI64::from_ptr(address(thread, base, offset) as *mut i64) };
     Ok(place.compare_exchange(expected, new, SeqCst, SeqCst).unwrap_or_else(|found| found))
@@ -172,9 +167,9 @@ fn exchange_reference(
     this: Handle,
     base: Handle,
     offset: i64,
-    expected: Option<Handle>,
-    new: Option<Handle>,
-) -> Result<Option<Handle>> {
+    expected: Object,
+    new: Object,
+) -> Result<Object> {
     let found = exchange_int(thread, this, Some(base), offset, encode(thread, expected), encode(thread, new))?;
     write_barrier(address(thread, Some(base), offset));
     Ok(decode(thread, found))
@@ -183,7 +178,7 @@ fn exchange_reference(
 fn compare_and_set_int(
     thread: &mut Thread,
     this: Handle,
-    base: Base,
+    base: Object,
     offset: i64,
     expected: i32,
     new: i32,
@@ -194,7 +189,7 @@ fn compare_and_set_int(
 fn compare_and_set_long(
     thread: &mut Thread,
     this: Handle,
-    base: Base,
+    base: Object,
     offset: i64,
     expected: i64,
     new: i64,
@@ -207,8 +202,8 @@ fn compare_and_set_reference(
     this: Handle,
     base: Handle,
     offset: i64,
-    expected: Option<Handle>,
-    new: Option<Handle>,
+    expected: Object,
+    new: Object,
 ) -> Result<bool> {
     let found = exchange_reference(thread, this, base, offset, expected, new)?;
     Ok(address(thread, found, 0) == address(thread, expected, 0))

@@ -8,7 +8,7 @@ use merapi_heap::{Shape, ShapeKind};
 
 use super::field::size_shift;
 use super::{Class, Loader};
-use crate::{Id, Method, Result, Thread, jdk};
+use crate::{Id, Result, Thread, jdk};
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -58,7 +58,7 @@ impl Class {
         let object = jdk::OBJECT.load(thread)?;
         let interfaces = [jdk::CLONEABLE.load(thread)?, jdk::SERIALIZABLE.load(thread)?];
         let arena = &self.loader.arena;
-        let array = arena.reserve(object.vtable().len() * size_of::<Id<Method>>()).and_then(|vacancy| {
+        let array = arena.reserve(size_of_val(object.vtable())).and_then(|vacancy| {
             let name = arena.place_all([b"[", &*self.descriptor()].concat().into_iter())?;
             let access = Access(self.access.0 & Access::PUBLIC | Access::FINAL | Access::ABSTRACT);
             let bare = Class::bare(vacancy.id(), name, access, self.package, Some(object), &interfaces)?;

@@ -110,7 +110,7 @@ pub fn intern(thread: &mut Thread, string: Handle) -> Result<Handle> {
         pool.reserve(live, |entry| entry.0);
     }
     let (hash, root) = (contents.hash(), vm().weak_roots.add(Some(string.get(thread))));
-    let added = root.map(|root| drop(pool.insert_unique(hash, (hash, root), |entry| entry.0)));
+    let added = root.map(|root| _ = pool.insert_unique(hash, (hash, root), |entry| entry.0));
     drop(pool);
     thread.require_metadata(added).map(|()| string)
 }

@@ -42,8 +42,8 @@ impl Value {
             Some(Kind::Long) => Value::Long(bits as i64),
             Some(Kind::Float) => Value::Float(f32::from_bits(bits as u32)),
             Some(Kind::Double) => Value::Double(f64::from_bits(bits)),
-            // SAFETY: promised by the caller.
             Some(Kind::Reference) => {
+                // SAFETY: promised by the caller.
                 Value::Reference(thread.root_nullable(unsafe { Obj::from_address(bits as usize) }))
             }
         }
