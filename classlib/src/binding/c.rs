@@ -225,9 +225,30 @@ pub fn with_current_thread<R: IntoC>(action: impl FnOnce(&mut Thread) -> Result<
     thread::current().map_or(R::FAILURE, |env| unsafe { enter(env, action) })
 }
 
+/// The address of a C function.
+pub type Entry = *const ();
+
+/// The C form of `function`, as `export!` would make it, for a [`FunctionTable`].
+pub fn entry<F: CFunction<P>, P>(_function: F) -> Entry {
+    F::ADDRESS
+}
+
+/// A C structure of function pointers.
+pub struct FunctionTable(Box<[usize]>);
+
+impl FunctionTable {
+    pub fn new(entries: &[Entry]) -> FunctionTable {
+        FunctionTable(entries.iter().map(|&entry| entry as usize).collect())
+    }
+
+    pub fn address(&self) -> usize {
+        self.0.as_ptr() as usize
+    }
+}
+
 /// A function item that C can call through a table. `P` only tells the implementations apart.
 pub trait CFunction<P>: Copy {
-    const ADDRESS: *const ();
+    const ADDRESS: Entry;
 }
 
 macro_rules! c_functions {
@@ -236,7 +257,7 @@ macro_rules! c_functions {
         where
             Function: Copy + Fn(&mut Thread, $($type),*) -> Result<R>,
         {
-            const ADDRESS: *const () = {
+            const ADDRESS: Entry = {
                 unsafe extern "C" fn adapter<Function, R: IntoC, $($type: FromC),*>(
                     env: Env,
                     $($name: $type::Raw),*

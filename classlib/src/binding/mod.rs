@@ -4,7 +4,7 @@ mod c;
 mod java;
 mod registry;
 
-pub use c::{CFunction, Env, FromC, IntoC, Reference, enter, with_current_thread};
+pub use c::{Entry, Env, FromC, FunctionTable, IntoC, Reference, enter, entry, with_current_thread};
 pub use java::{FromJava, IntoJava, JavaFunction, Native};
 use merapi_runtime::{Class, Handle, Result, Thread, jdk};
 pub use registry::find;

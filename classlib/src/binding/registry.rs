@@ -16,6 +16,7 @@ static TABLES: &[&[Native]] = &[
     crate::lang::system::NATIVES,
     crate::lang::threads::NATIVES,
     crate::lang::throwable::NATIVES,
+    crate::management::perf::NATIVES,
     crate::numbers::NATIVES,
     crate::objects::NATIVES,
     crate::reflect::array::NATIVES,

@@ -2,7 +2,7 @@
 
 mod properties;
 mod sources;
-mod threads;
+pub(crate) mod threads;
 
 use merapi_options::Action;
 use merapi_runtime::jdk::{self, SYSTEM};

@@ -11,7 +11,10 @@ pub use assumptions::{Assumption, change_call_site};
 use foldhash::HashSet;
 use merapi_heap::layout::{CODE_END, CODE_START};
 use parking_lot::Mutex;
-pub use tables::{ENTRY_BCI, OnException, STEP_IS_PROVISIONAL, FrameState, Guard, Helper, Location, Site, SiteKind, Span, SymbolId, Tables, VirtualObject};
+pub use tables::{
+    ENTRY_BCI, FrameState, Guard, Helper, Location, OnException, STEP_IS_PROVISIONAL, Site, SiteKind, Span, SymbolId,
+    Tables, VirtualObject,
+};
 
 use crate::memory::Mapping;
 use crate::thread::Frame;
@@ -129,9 +132,10 @@ impl CompiledCode {
 
     /// The activations at a site, innermost first.
     pub fn java_frames(&self, site: &Site) -> impl Iterator<Item = JavaFrame> {
-        self.tables
-            .states_at(site)
-            .map(|state| JavaFrame { method: self.method_at(state.method), bci: if state.bci == ENTRY_BCI { 0 } else { state.bci.into() } })
+        self.tables.states_at(site).map(|state| JavaFrame {
+            method: self.method_at(state.method),
+            bci: if state.bci == ENTRY_BCI { 0 } else { state.bci.into() },
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the runtime knows about the JDK's classes: their names, fields and layouts. Nothing else in this crate does.
 
 mod boxes;
+mod buffers;
 mod classes;
 mod fields;
 mod known;
@@ -8,6 +9,7 @@ mod lang;
 mod reflection;
 
 pub use boxes::{box_class, box_value, unbox};
+pub use buffers::*;
 pub use classes::*;
 pub use fields::*;
 pub use known::{KnownClass, KnownField, KnownMethod};

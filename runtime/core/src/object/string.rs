@@ -74,9 +74,16 @@ pub fn from_str(thread: &mut Thread, text: &str) -> Result<Handle> {
 
 /// The characters of a string.
 pub fn units(string: Obj<'_>) -> impl ExactSizeIterator<Item = u16> + DoubleEndedIterator {
+    units_from(string, 0)
+}
+
+/// The characters from `start` on, which must not be past the end.
+pub fn units_from(string: Obj<'_>, start: usize) -> impl ExactSizeIterator<Item = u16> + DoubleEndedIterator {
     let bytes: &[u8] = string.get(&jdk::STRING_VALUE).map_or(&[], Obj::as_slice);
     let width = if string.get(&jdk::STRING_CODER) == 0 { 1 } else { 2 };
-    bytes.chunks_exact(width).map(|unit| if let &[a, b] = unit { u16::from_ne_bytes([a, b]) } else { unit[0].into() })
+    bytes[start * width..]
+        .chunks_exact(width)
+        .map(|unit| if let &[a, b] = unit { u16::from_ne_bytes([a, b]) } else { unit[0].into() })
 }
 
 pub fn to_mutf8(string: Obj<'_>) -> Vec<u8> {

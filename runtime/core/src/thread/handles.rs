@@ -108,12 +108,12 @@ impl Thread {
         self.handles.count.set(mark.0.min(self.handles.count.get()));
     }
 
-    /// Frees one handle early. Its slot is reused if no handle above it, down to `floor`, is in use.
-    pub fn release(&self, handle: Handle, floor: HandleMark) {
+    /// Frees one handle early. Its slot is reused if no handle above it is in use.
+    pub fn release(&self, handle: Handle) {
         // SAFETY: the handle's slot is a live root, and a root may hold null.
         unsafe { handle.0.write(0) };
         let count = &self.handles.count;
-        while count.get() > floor.0 && self.handles.slot(count.get() - 1).get() == 0 {
+        while count.get() > 0 && self.handles.slot(count.get() - 1).get() == 0 {
             count.set(count.get() - 1);
         }
     }

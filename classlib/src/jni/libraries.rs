@@ -1,0 +1,65 @@
+//! Shared libraries.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use merapi_runtime::jdk;
+
+use crate::binding::with_current_thread;
+
+static JAVA_LIBRARY: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
+
+fn open(path: &CStr) -> Result<*mut c_void, String> {
+    // SAFETY: running a library's initialisers is what the program has asked for.
+    let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
+    if library.is_null() {
+        // SAFETY: a failed `dlopen` leaves a message for this thread.
+        return Err(unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned());
+    }
+    Ok(library)
+}
+
+/// Opens the JDK's `libjava`, which has the natives that run before Java code can load a library.
+pub fn open_java_library(java_home: &Path) -> Result<(), String> {
+    let path = CString::new(java_home.join("lib/libjava.so").into_os_string().into_vec());
+    JAVA_LIBRARY.store(open(&path.map_err(|error| error.to_string())?)?, Ordering::Release);
+    Ok(())
+}
+
+pub fn find_in_java_library(name: &str) -> Option<usize> {
+    let name = CString::new(name).ok()?;
+    // SAFETY: the library is never closed.
+    let function = unsafe { libc::dlsym(JAVA_LIBRARY.load(Ordering::Acquire), name.as_ptr()) };
+    (!function.is_null()).then_some(function as usize)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_LoadLibrary(path: *const c_char, throw_on_failure: u8) -> *mut c_void {
+    // SAFETY: C passes a string.
+    let path = unsafe { CStr::from_ptr(path) };
+    open(path).unwrap_or_else(|cause| match throw_on_failure {
+        0 => std::ptr::null_mut(),
+        _ => with_current_thread::<*mut c_void>(|thread| {
+            Err(thread.throw(&jdk::UNSATISFIED_LINK_ERROR, format_args!("{}: {cause}", path.to_string_lossy())))
+        }),
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_UnloadLibrary(library: *mut c_void) {
+    // SAFETY: C passes what `JVM_LoadLibrary` gave it.
+    unsafe { libc::dlclose(library) };
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn JVM_FindLibraryEntry(library: *mut c_void, name: *const c_char) -> *mut c_void {
+    // SAFETY: C passes an open library and a string.
+    unsafe { libc::dlsym(library, name) }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsSupportedJNIVersion(version: c_int) -> u8 {
+    super::is_supported_version(version).into()
+}
