@@ -17,3 +17,9 @@ class SetOrder {
         System.out.println(java.util.Set.of("abcdefghijklmnopqrstuvwxyz".split("")));
     }
 }
+
+class FillsHeap {
+    public static void main(String[] args) {
+        for (Object[] list = null; ; ) list = new Object[] {list, new byte[1000]};
+    }
+}

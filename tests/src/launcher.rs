@@ -62,6 +62,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("environment", environment),
     ("patch_module", patch_module),
     ("reports", reports),
+    ("logs", logs),
     ("thread_dump", thread_dump),
 ];
 
@@ -259,6 +260,13 @@ fn reports(project: &Project) -> Outcome {
     project.run("--validate-modules")?.succeeds("")?;
     project.run("--show-module-resolution -cp classes Echo")?.exits(0)?.mentions("root java.sql ")?;
     project.run("-XshowSettings:properties -Dgreeting=é -version")?.exits(0)?.complains(&["greeting = é\n"]).map(drop)
+}
+
+fn logs(project: &Project) -> Outcome {
+    project.run("-verbose:class -cp classes Echo")?.exits(0)?.mentions("[class,load] Echo source: file:")?;
+    let output = project.run("-Xlog:gc -Xmx16m -XX:+ExitOnOutOfMemoryError -cp classes FillsHeap")?;
+    output.exits(3)?.mentions("[gc] GC(0) Pause ")?;
+    output.mentions("Terminating due to java.lang.OutOfMemoryError: Java heap space")
 }
 
 fn thread_dump(project: &Project) -> Outcome {

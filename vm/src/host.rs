@@ -7,15 +7,21 @@ use merapi_runtime::heap::{Outcome, Request};
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread};
 
+use crate::log::{self, Log};
+
 /// HotSpot's status for `-XX:+ExitOnOutOfMemoryError`.
 const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 struct Merapi {
     options: &'static Options,
+    class_log: Option<Log>,
+    gc_log: Option<Log>,
 }
 
 pub fn create_engine(options: &'static Options) -> &'static dyn Engine {
-    Interpreter::create(Box::leak(Box::new(Merapi { options })))
+    let class_log = options.class_log.as_ref().map(|output| Log::open("class,load", output));
+    let gc_log = options.gc_log.as_ref().map(|output| Log::open("gc", output));
+    Interpreter::create(Box::leak(Box::new(Merapi { options, class_log, gc_log })))
 }
 
 pub fn before_main(thread: &mut Thread, options: &Options) {
@@ -36,12 +42,12 @@ impl Host for Merapi {
     fn code_retired(&self, _: &'static CompiledCode) {}
 
     fn class_defined(&self, class: &'static Class, source: &str) {
-        if self.options.class_log.is_some() {
-            println!("[info][class,load] {class} source: {source}");
-        }
+        self.class_log.as_ref().inspect(|log| log.write(format_args!("{class} source: {source}")));
     }
 
-    fn collected(&self, _: Request, _: &Outcome) {}
+    fn collected(&self, request: Request, outcome: &Outcome) {
+        self.gc_log.as_ref().inspect(|log| log.write(log::describe_collection(request, outcome)));
+    }
 
     fn out_of_memory(&self, message: &str) {
         if self.options.heap.exit_on_out_of_memory {

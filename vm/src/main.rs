@@ -2,6 +2,7 @@
 
 mod crash;
 mod host;
+mod log;
 mod settings;
 
 use std::fmt::Display;

@@ -65,7 +65,7 @@ fn all_properties() -> Properties {
     properties
 }
 
-fn platform_strings<'a>(thread: &mut Thread, texts: Vec<&'a OsStr>) -> Result<Handle> {
+fn platform_strings(thread: &mut Thread, texts: Vec<&OsStr>) -> Result<Handle> {
     let class = jdk::STRING.load(thread)?;
     thread.new_array_from(class, texts, platform_string)
 }
