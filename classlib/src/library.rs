@@ -8,6 +8,7 @@ use merapi_runtime::classfile::DynamicRef;
 use merapi_runtime::{Class, ClassLibrary, Handle, Method, NativeFunction, Result, Thread};
 
 use crate::boot::Sources;
+use crate::lang::throwable;
 use crate::{binding, invoke, jni, management};
 
 /// Where the executable joins in the life of a program.
@@ -101,6 +102,10 @@ impl ClassLibrary for Library {
         descriptor: &'static [u8],
     ) -> Result<(&'static Method, Option<Handle>)> {
         invoke::link_polymorphic(thread, caller, method, descriptor)
+    }
+
+    fn traced_out_of_memory(&self, thread: &Thread) -> Option<Handle> {
+        throwable::take_spare_error(thread)
     }
 
     fn thread_started(&self, thread: &mut Thread) {

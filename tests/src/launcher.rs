@@ -38,6 +38,7 @@ const REFUSALS: &[(&str, &str, &[&str])] = &[
     ("no_main", "-cp classes NoMain", &["Error: Main method not found in class NoMain"]),
     ("instance_main", "-cp classes InstanceMain", &["Error: Main method is not static in class InstanceMain"]),
     ("failed_initializer", "-cp classes FailsToInitialize", &["ExceptionInInitializerError", "NumberFormatException"]),
+    ("full_heap", "-Xmx8m -cp classes FillsHeap", &["OutOfMemoryError: Java heap space\n\tat FillsHeap.main("]),
     ("no_such_jar", "-jar absent.jar", &["Error: Unable to access jarfile absent.jar"]),
     (
         "unknown_option",

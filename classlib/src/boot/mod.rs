@@ -53,6 +53,7 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     initialize(thread, &[&jdk::STRING, &SYSTEM, &jdk::CLASS])?;
     threads::create_main_thread(thread)?;
     vm().prepare_to_throw(thread)?;
+    throwable::make_spare_errors(thread)?;
     // `Method` opens core reflection to the JDK, and `Finalizer` starts the two threads that serve references.
     initialize(thread, &[&jdk::MODULE, &REFLECT_METHOD, &jdk::FINALIZER])?;
     signals::prepare();

@@ -54,10 +54,10 @@ fn construct_own_object(thread: &mut Thread, place: ThreadPlace) -> Result<Handl
     let class = THREAD.initialized(thread)?;
     let object = thread.new_instance(class)?;
     object.get(thread).set(&jdk::THREAD_PRIORITY, NORMAL_PRIORITY);
-    object.get(thread).set(&jdk::THREAD_DAEMON, place.kind == ThreadKind::Daemon);
     thread.adopt(object, place.kind);
     let constructor = if place.name.is_some() { &NEW_NAMED_THREAD } else { &NEW_UNNAMED_THREAD }.get(thread)?;
     thread.call(constructor, &[object.into(), place.group.into(), Value::Reference(place.name)])?;
+    object.get(thread).set(&jdk::THREAD_DAEMON, place.kind == ThreadKind::Daemon);
     Ok(object)
 }
 

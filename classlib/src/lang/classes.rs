@@ -110,6 +110,10 @@ fn for_name(
     caller: Found,
 ) -> Result<&'static Class> {
     let (name, loader) = (name.unwrap_or_default().to_bytes(), loader_of(thread, loader));
+    if name.len() > usize::from(u16::MAX) {
+        let message = format!("Class name exceeds maximum length of {}: {}", u16::MAX, mutf8::display(name));
+        return Err(thread.throw(&jdk::CLASS_NOT_FOUND_EXCEPTION, message));
+    }
     let class = loader.load(thread, name)?;
     let class = class.ok_or_else(|| thread.throw(&jdk::CLASS_NOT_FOUND_EXCEPTION, mutf8::display(name)))?;
     if let Some(caller) = caller {

@@ -4,7 +4,8 @@
 //! element. Names and lines are looked up when the program asks for them.
 
 use merapi_runtime::classfile::{BasicType, null_pointer_message};
-use merapi_runtime::{Handle, Id, JavaFrame, Obj, Result, Thread, jdk, string};
+use merapi_runtime::{Handle, Id, JavaFrame, Obj, Result, Root, Thread, jdk, string, vm};
+use parking_lot::Mutex;
 
 use super::stack_trace;
 use crate::binding::Native;
@@ -12,6 +13,12 @@ use crate::{export, natives, options};
 
 /// Set in the first entry if the exception arose in a hidden frame above it.
 const BELOW_HIDDEN: i64 = 1 << 31;
+
+/// As in HotSpot, the first few errors that find the heap full still get the top of their stack.
+const SPARE_COUNT: usize = 4;
+const SPARE_DEPTH: usize = 32;
+
+static SPARE_ERRORS: Mutex<Vec<Root>> = Mutex::new(Vec::new());
 
 pub static NATIVES: &[Native] = natives! {
     "java/lang/Throwable" { "fillInStackTrace" "(I)Ljava/lang/Throwable;" => fill_in_and_return; }
@@ -37,6 +44,10 @@ fn backtrace(throwable: Obj<'_>) -> &[i64] {
     throwable.get(&jdk::THROWABLE_BACKTRACE).map_or(&[], Obj::as_slice)
 }
 
+fn shown_entries(frames: impl Iterator<Item = JavaFrame>) -> impl Iterator<Item = i64> {
+    frames.filter(|frame| !frame.method.is_hidden()).take(stack_trace::depth_limit()).map(encode)
+}
+
 fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
     let class = throwable.class(thread);
     let is_own = |name: &'static [u8]| {
@@ -46,7 +57,7 @@ fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
     let mut frames = frames.peekable();
     let is_below_hidden = frames.peek().is_some_and(|frame| frame.method.is_hidden());
     let mut entries = Vec::with_capacity(64);
-    entries.extend(frames.filter(|frame| !frame.method.is_hidden()).take(stack_trace::depth_limit()).map(encode));
+    entries.extend(shown_entries(frames));
     if let Some(first) = entries.first_mut().filter(|_| is_below_hidden) {
         *first |= BELOW_HIDDEN;
     }
@@ -59,6 +70,30 @@ fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
 
 fn fill_in_and_return(thread: &mut Thread, throwable: Handle, _: i32) -> Result<Handle> {
     fill_in(thread, throwable).map(|()| throwable)
+}
+
+pub(crate) fn make_spare_errors(thread: &mut Thread) -> Result<()> {
+    let class = jdk::OUT_OF_MEMORY_ERROR.load(thread)?;
+    for _ in 0..SPARE_COUNT {
+        let error = thread.new_exception(class, Some("Java heap space"), None)?;
+        // An entry of zero is no frame.
+        let backtrace = thread.new_primitive_array(BasicType::Long, &[0i64; SPARE_DEPTH])?;
+        error.get(thread).set(&jdk::THROWABLE_BACKTRACE, Some(backtrace.get(thread)));
+        let root = vm().roots.add(Some(error.get(thread)));
+        let root = thread.require_metadata(root)?;
+        SPARE_ERRORS.lock().push(root);
+    }
+    Ok(())
+}
+
+pub(crate) fn take_spare_error(thread: &Thread) -> Option<Handle> {
+    let root = SPARE_ERRORS.lock().pop()?;
+    let error = root.load(thread)?;
+    vm().roots.remove(root);
+    let entries: Vec<i64> = shown_entries(thread.java_frames()).take(SPARE_DEPTH).collect();
+    error.get(thread).get(&jdk::THROWABLE_BACKTRACE)?.copy_from(0, &entries);
+    error.get(thread).set(&jdk::THROWABLE_DEPTH, entries.len() as i32);
+    Some(error)
 }
 
 fn fill_elements(thread: &mut Thread, elements: Handle, throwable: Handle) -> Result<()> {

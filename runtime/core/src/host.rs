@@ -76,6 +76,9 @@ pub trait ClassLibrary: Sync {
         descriptor: &'static [u8],
     ) -> Result<(&'static Method, Option<Handle>)>;
 
+    /// An `OutOfMemoryError` that was made ahead, given the thread's stack without allocating. Only a few exist.
+    fn traced_out_of_memory(&self, thread: &Thread) -> Option<Handle>;
+
     /// The current thread has become a live `java.lang.Thread`. This must not run Java code.
     fn thread_started(&self, thread: &mut Thread);
     fn thread_ending(&self, thread: &mut Thread);

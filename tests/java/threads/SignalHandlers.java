@@ -8,6 +8,9 @@ public class SignalHandlers extends Check {
     public static void main(String[] args) throws Throwable {
         SynchronousQueue<String> arrivals = new SynchronousQueue<>();
         SignalHandler handler = signal -> start("relay", () -> arrivals.put(signal.getName()));
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getName().equals("Signal Dispatcher")) see(thread, thread.isDaemon());
+        }
         Signal user = new Signal("USR1");
         see(user.getNumber(), new Signal("WINCH").getNumber(), new Signal("CLD").getNumber());
         see("first handler", Signal.handle(user, handler) == SignalHandler.SIG_DFL);
@@ -26,6 +29,7 @@ public class SignalHandlers extends Check {
 }
 
 /* Expected output:
+Thread[Signal Dispatcher,9,system] true
 10 28 17
 first handler true
 arrived USR1

@@ -137,7 +137,9 @@ impl Thread {
         self.allocation.reporting_exhaustion = true;
         let thrown = self.throw(&jdk::OUT_OF_MEMORY_ERROR, message);
         self.allocation.reporting_exhaustion = false;
-        thrown
+        let has_no_trace = self.exception() == vm().spare_errors().out_of_memory.get(self);
+        let traced = has_no_trace.then(|| vm().library.traced_out_of_memory(self)).flatten();
+        traced.map_or(thrown, |error| self.throw_object(error))
     }
 
     /// Turns a failed allocation of metadata or of a root into an error.
