@@ -12,7 +12,7 @@ const OUTPUT_END: &str = "*/\n";
 
 #[derive(Default)]
 pub struct Case {
-    path: PathBuf,
+    pub path: PathBuf,
     program: String,
     pub class: String,
     pub options: Vec<String>,

@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::Trial;
+use merapi_options::Jdk;
 
 use crate::case::Case;
 use crate::mode::Mode;
@@ -53,9 +54,22 @@ fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
     });
     let directory = tempfile::tempdir()?;
     vm.current_dir(&directory).args(&case.options).arg("-cp").arg(CLASSES.clone()?);
+    let library = case.path.with_extension("c");
+    if library.exists() {
+        build_library(&library, &directory.path().join(format!("lib{}.so", case.class)))?;
+        vm.arg("-Djava.library.path=.");
+    }
     let output = run(vm.arg(&case.class).args(&case.arguments))?;
     output.exits(case.status)?.complains(&case.stderr)?;
     Ok(output)
+}
+
+/// Compiles the JNI library of a test with `$CC`, or `cc`.
+fn build_library(source: &Path, library: &Path) -> Outcome {
+    let headers = Jdk::locate()?.home.join("include");
+    let mut compiler = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
+    compiler.args(["-shared", "-fPIC", "-pthread", "-I"]).arg(&headers).arg("-I").arg(headers.join("linux"));
+    run(compiler.arg("-o").arg(library).arg(source))?.exits(0).map(drop)
 }
 
 fn check(case: &Case, mode: Mode) -> Outcome {

@@ -1,7 +1,8 @@
 //! The interpreter's host: what happens at the events that it and the runtime report.
 
+use merapi_classlib::management;
 use merapi_interpreter::{Host, Interpreter, Tuning};
-use merapi_options::Options;
+use merapi_options::{LogOutput, Options};
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::heap::{Outcome, Request};
 use merapi_runtime::profile::Reason;
@@ -14,13 +15,14 @@ const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 struct Merapi {
     options: &'static Options,
-    class_log: Option<Log>,
-    gc_log: Option<Log>,
+    class_log: Log,
+    gc_log: Log,
 }
 
 pub fn create_engine(options: &'static Options) -> &'static dyn Engine {
-    let class_log = options.class_log.as_ref().map(|output| Log::open("class,load", output));
-    let gc_log = options.gc_log.as_ref().map(|output| Log::open("gc", output));
+    // The management beans can turn on a log that the command line did not ask for.
+    let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
+    let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     Interpreter::create(Box::leak(Box::new(Merapi { options, class_log, gc_log })))
 }
 
@@ -42,11 +44,16 @@ impl Host for Merapi {
     fn code_retired(&self, _: &'static CompiledCode) {}
 
     fn class_defined(&self, class: &'static Class, source: &str) {
-        self.class_log.as_ref().inspect(|log| log.write(format_args!("{class} source: {source}")));
+        if management::is_class_loading_verbose() {
+            self.class_log.write(format_args!("{class} source: {source}"));
+        }
     }
 
     fn collected(&self, request: Request, outcome: &Outcome) {
-        self.gc_log.as_ref().inspect(|log| log.write(log::describe_collection(request, outcome)));
+        management::collected(request, outcome);
+        if management::is_collector_verbose() {
+            self.gc_log.write(log::describe_collection(request, outcome));
+        }
     }
 
     fn out_of_memory(&self, message: &str) {

@@ -23,7 +23,7 @@ macro_rules! primitive_types {
 }
 
 primitive_types! {
-    () = drop;
+    () = |_| ();
     bool = |bits| bits as u8 != 0;
     i8 = |bits| bits as i8;
     u16 = |bits| bits as u16;

@@ -1,9 +1,93 @@
-//! What the VM reports about itself: `java.lang.management` and the class library's counters.
+//! What the VM reports about itself: the function table behind the JDK's `libmanagement`, and `Perf`.
 
+mod attributes;
+mod flags;
+mod locks;
+mod memory;
+mod notifications;
 pub(crate) mod perf;
+mod pools;
+mod thread_info;
+mod threads;
 
-use merapi_runtime::Thread;
+use std::sync::LazyLock;
 
-pub fn thread_started(_: &mut Thread) {}
+pub use attributes::{CompilerUsage, is_class_loading_verbose, is_collector_verbose, report_compiler};
+use merapi_runtime::{Result, Thread, jdk, vm};
+pub use pools::collected;
+pub(crate) use threads::{thread_ending, thread_started};
 
-pub fn thread_ending(_: &mut Thread) {}
+use crate::binding::{Entry, FunctionTable, entry};
+
+/// The version of the table that JDK 17 asks for.
+const VERSION: i32 = 0x2003_0000;
+/// A bit for each optional feature, in the order of `jmmOptionalSupport`. The ninth, diagnostic commands, is absent.
+const OPTIONAL_SUPPORT: u32 = 0xFF;
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetManagement(version: i32) -> usize {
+    static TABLE: LazyLock<FunctionTable> = LazyLock::new(|| FunctionTable::new(&entries()));
+    if version == VERSION { TABLE.address() } else { 0 }
+}
+
+extern "C" fn version() -> i32 {
+    VERSION
+}
+
+unsafe extern "C" fn optional_support(_env: usize, support: *mut u32) -> i32 {
+    // SAFETY: C passes room for the bits.
+    unsafe { support.write(OPTIONAL_SUPPORT) };
+    0
+}
+
+fn absent(thread: &mut Thread, feature: &str) -> Result<i64> {
+    Err(thread.throw(&jdk::UNSUPPORTED_OPERATION_EXCEPTION, format_args!("Merapi has no {feature}")))
+}
+
+/// In the order of `jmmInterface_1_`.
+fn entries() -> [Entry; 40] {
+    let unused = std::ptr::null();
+    let diagnostic_command = entry(|thread: &mut Thread| absent(thread, "diagnostic commands"));
+    [
+        unused,
+        unused,
+        version as Entry,
+        optional_support as Entry,
+        entry(thread_info::fill),
+        entry(memory::pools),
+        entry(memory::managers),
+        entry(memory::pool_usage),
+        entry(memory::peak_usage),
+        entry(threads::allocated_bytes),
+        entry(threads::allocated_bytes_of_each),
+        entry(memory::total_usage),
+        entry(attributes::long),
+        entry(attributes::boolean),
+        entry(attributes::set_boolean),
+        unused,
+        entry(|thread: &mut Thread| locks::find_deadlocks(thread, true)),
+        unused,
+        entry(flags::names),
+        flags::describe as Entry,
+        entry(threads::internal_times),
+        entry(attributes::reset),
+        entry(notifications::set_sensor),
+        entry(notifications::set_threshold),
+        entry(memory::collection_usage),
+        entry(memory::describe_extra_attributes),
+        entry(memory::last_collection),
+        entry(threads::cpu_time),
+        entry(threads::cpu_time_of_each),
+        entry(|thread: &mut Thread| absent(thread, "heap dumps")),
+        entry(locks::find_deadlocks),
+        entry(|thread: &mut Thread| absent(thread, "flags that change while it runs")),
+        entry(|_: &mut Thread| Ok(vm().heap.usage().allocated as i64)),
+        entry(thread_info::dump),
+        entry(notifications::report_collections),
+        diagnostic_command,
+        diagnostic_command,
+        diagnostic_command,
+        diagnostic_command,
+        diagnostic_command,
+    ]
+}

@@ -6,6 +6,7 @@ mod classes;
 mod fields;
 mod known;
 mod lang;
+mod locks;
 mod reflection;
 
 pub use boxes::{box_class, box_value, unbox};
@@ -14,4 +15,5 @@ pub use classes::*;
 pub use fields::*;
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use lang::*;
+pub use locks::*;
 pub use reflection::*;

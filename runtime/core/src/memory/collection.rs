@@ -57,7 +57,7 @@ fn for_each_strong_table(mut action: impl FnMut(&RootTable)) {
     Loader::for_each(|loader| action(&loader.roots));
 }
 
-struct AllRoots<'a, 'w>(&'a mut World<'w>);
+pub(super) struct AllRoots<'a, 'w>(pub &'a mut World<'w>);
 
 impl Roots for AllRoots<'_, '_> {
     fn strong(&mut self, young_only: bool, visit: &mut dyn FnMut(Slot)) {

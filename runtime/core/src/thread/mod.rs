@@ -10,6 +10,7 @@ mod safepoint;
 mod signals;
 mod stack;
 mod status;
+mod tally;
 mod walk;
 
 use std::cell::Cell;
@@ -142,6 +143,11 @@ impl Thread {
         self.asynchronous_exception = exception.get(self).address();
         self.stack.arm();
         self.signals.interrupt();
+    }
+
+    /// Bytes that the thread has allocated in all its life.
+    pub fn allocated_bytes(&self) -> u64 {
+        self.tlab.allocated_bytes() + self.allocation.stress_tlab.allocated_bytes()
     }
 
     pub(crate) fn retire_buffers(&mut self) {

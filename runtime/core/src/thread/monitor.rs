@@ -250,6 +250,13 @@ pub fn held(thread: &Thread) -> impl Iterator<Item = Obj<'_>> {
     entries.filter_map(|&entry| unsafe { Obj::from_address(entry) }).filter(|&object| awaited(thread) != Some(object))
 }
 
+/// Every entry of a thread's lock stack, oldest first: once for each time it entered, and with a monitor that it waits on.
+pub fn entered(thread: &Thread) -> impl Iterator<Item = Obj<'_>> {
+    let entries = thread.locks.entries[1..thread.locks.height()].iter();
+    // SAFETY: the lock stack is a root.
+    entries.filter_map(|&entry| unsafe { Obj::from_address(entry & !RECURSIVE) })
+}
+
 /// The object on whose monitor a thread is blocked or waiting.
 pub fn awaited(thread: &Thread) -> Option<Obj<'_>> {
     thread.locks.awaited.map(|object| object.get(thread))
@@ -294,7 +301,7 @@ pub fn notify(thread: &mut Thread, object: Handle, all: bool) -> Result<()> {
         queue.iter().filter(|parked| parked.is(thread, object, WAITING)).take(if all { usize::MAX } else { 1 })
     {
         parked.state.store(CONTENDING, Ordering::Relaxed);
-        parked.signals.blocked_count.fetch_add(1, Ordering::Relaxed);
+        parked.signals.blocked.count_one();
         parked.waiter.inspect(|waiter| waiter.get(thread).set(&jdk::THREAD_STATUS, JavaStatus::Blocked as i32));
         object.status().fetch_or(CONTENDED, Ordering::Relaxed);
     }

@@ -1,10 +1,11 @@
 //! Parking, sleeping and interruption.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
+use super::tally::Tally;
 use super::{Result, Thread};
 use crate::{Obj, jdk};
 
@@ -41,10 +42,10 @@ pub struct Signals {
     pub(super) event: Parker,
     /// `Thread.suspend` holds the thread at its next poll.
     is_suspended: AtomicBool,
-    /// How often the thread has blocked on a monitor.
-    pub blocked_count: AtomicU64,
-    /// How often it has waited, parked or slept.
-    pub waited_count: AtomicU64,
+    /// Blocking on monitors.
+    pub blocked: Tally,
+    /// Waiting, parking and sleeping.
+    pub waited: Tally,
 }
 
 static SPARE: Mutex<Vec<&'static Signals>> = Mutex::new(Vec::new());
@@ -57,8 +58,8 @@ impl Signals {
     pub(super) fn give_back(&'static self) {
         *self.permit.permit.lock() = false;
         self.is_suspended.store(false, Ordering::Relaxed);
-        self.blocked_count.store(0, Ordering::Relaxed);
-        self.waited_count.store(0, Ordering::Relaxed);
+        self.blocked.clear();
+        self.waited.clear();
         SPARE.lock().push(self);
     }
 
@@ -118,11 +119,12 @@ impl Thread {
     /// Runs `action`, while `Thread.getState` reports `status`.
     pub(super) fn with_status<R>(&mut self, status: JavaStatus, action: impl FnOnce(&mut Thread) -> R) -> R {
         let signals = self.signals;
-        let count = if status == JavaStatus::Blocked { &signals.blocked_count } else { &signals.waited_count };
-        count.fetch_add(1, Ordering::Relaxed);
+        let tally = if status == JavaStatus::Blocked { &signals.blocked } else { &signals.waited };
+        tally.begin();
         self.set_java_status(status);
         let result = action(self);
         self.set_java_status(JavaStatus::Runnable);
+        tally.end();
         result
     }
 

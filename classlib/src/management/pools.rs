@@ -1,0 +1,96 @@
+//! The memory pools and their managers as plain figures, and what collections have done to them.
+
+use std::time::Duration;
+
+use merapi_runtime::heap::{Collections, Outcome, Pool, Request, Usage};
+use merapi_runtime::memory::Arena;
+use merapi_runtime::vm;
+use parking_lot::Mutex;
+
+use super::{attributes, notifications};
+
+/// Monitoring tools know pools by these words.
+pub const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Metaspace", "CodeCache"];
+/// The pools up to this one make up the heap.
+pub const OLD: usize = 2;
+
+/// Each manager with its pools. Those up to `FULL` are collectors.
+pub const MANAGERS: [(&str, &[usize]); 4] =
+    [("Merapi Young", &[0, 1]), ("Merapi Full", &[0, 1, OLD]), ("Metaspace Manager", &[3]), ("CodeCacheManager", &[4])];
+pub const FULL: usize = 1;
+
+pub type Pools = [Pool; POOLS.len()];
+
+#[derive(Clone, Copy)]
+pub struct Collection {
+    pub collector: usize,
+    /// Counts the collector's runs, from one.
+    pub number: u64,
+    pub cause: &'static str,
+    /// From the start of the VM.
+    pub end: Duration,
+    pub pause: Duration,
+    pub before: Pools,
+    pub after: Pools,
+}
+
+struct History {
+    peaks: Pools,
+    last: [Option<Collection>; FULL + 1],
+    after_collection: Pools,
+}
+
+const EMPTY: Pools = [Pool { used: 0, committed: 0 }; _];
+
+static HISTORY: Mutex<History> = Mutex::new(History { peaks: EMPTY, last: [None; _], after_collection: EMPTY });
+
+/// Every pool, given the heap's. Each look raises the peaks.
+fn observe(heap: &Usage) -> Pools {
+    let metadata = Pool { used: Arena::total_size(), committed: Arena::total_size() };
+    let pools = [heap.eden, heap.survivor, heap.old, metadata, attributes::compiler_usage().code];
+    for (peak, pool) in HISTORY.lock().peaks.iter_mut().zip(pools) {
+        *peak = Pool { used: peak.used.max(pool.used), committed: peak.committed.max(pool.committed) };
+    }
+    pools
+}
+
+pub fn current() -> Pools {
+    observe(&vm().heap.usage())
+}
+
+pub fn peak(pool: usize) -> Pool {
+    current();
+    HISTORY.lock().peaks[pool]
+}
+
+pub fn reset_peak(pool: usize) {
+    let now = current()[pool];
+    HISTORY.lock().peaks[pool] = now;
+}
+
+pub fn after_collection(pool: usize) -> Pool {
+    HISTORY.lock().after_collection[pool]
+}
+
+pub fn last_collection(manager: usize) -> Option<Collection> {
+    *HISTORY.lock().last.get(manager)?
+}
+
+pub fn collections(manager: usize) -> Collections {
+    let usage = vm().heap.usage();
+    if manager == FULL { usage.full } else { usage.young }
+}
+
+/// To be called at the end of each collection, while the world is stopped.
+pub fn collected(request: Request, outcome: &Outcome) {
+    let (before, after) = (observe(&outcome.before), observe(&outcome.after));
+    let (collector, runs) = if outcome.full { (FULL, outcome.after.full) } else { (0, outcome.after.young) };
+    let cause = if request == Request::Full { "System.gc()" } else { "Allocation Failure" };
+    let (end, pause) = (vm().started.elapsed(), outcome.pause);
+    let collection = Collection { collector, number: runs.count, cause, end, pause, before, after };
+    let mut history = HISTORY.lock();
+    history.last[collector] = Some(collection);
+    MANAGERS[collector].1.iter().for_each(|&pool| history.after_collection[pool] = after[pool]);
+    drop(history);
+    notifications::announce(collection);
+}
