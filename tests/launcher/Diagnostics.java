@@ -1,12 +1,27 @@
 // Programs that look at the VM from outside.
 
-/** Asks its own process for a thread dump, and reads the file that standard output goes to until the dump is there. */
+/** Deadlocks two threads, asks itself for a thread dump, and reads its own output file until the dump is there. */
 class DumpsThreads {
     public static void main(String[] args) throws Exception {
+        Object[] locks = {new Object(), new Object()};
+        java.util.concurrent.Phaser bothHoldOne = new java.util.concurrent.Phaser(2);
+        Thread[] threads = new Thread[2];
+        for (int i = 0; i < 2; i++) {
+            Object first = locks[i], second = locks[1 - i];
+            threads[i] = new Thread(() -> {
+                synchronized (first) {
+                    bothHoldOne.arriveAndAwaitAdvance();
+                    synchronized (second) {}
+                }
+            }, "stuck" + i);
+            threads[i].setDaemon(true);
+            threads[i].start();
+        }
+        for (Thread thread : threads) while (thread.getState() != Thread.State.BLOCKED) Thread.sleep(1);
         synchronized (DumpsThreads.class) {
             new ProcessBuilder("sh", "-c", "kill -QUIT " + ProcessHandle.current().pid()).start().waitFor();
             java.nio.file.Path output = java.nio.file.Path.of("/proc/self/fd/1");
-            while (!java.nio.file.Files.readString(output).contains("Signal Dispatcher")) Thread.sleep(5);
+            while (!java.nio.file.Files.readString(output).contains("held by")) Thread.sleep(5);
         }
     }
 }

@@ -273,8 +273,14 @@ fn logs(project: &Project) -> Outcome {
 fn thread_dump(project: &Project) -> Outcome {
     let output = project.run("-cp classes DumpsThreads")?;
     output.exits(0)?;
-    let texts =
-        ["Full thread dump ", "\"main\" #1 prio=5 ", "\tat DumpsThreads.main(Diagnostics.java:", "\t- locked <0x"];
+    let texts = [
+        "Full thread dump ",
+        "\"main\" #1 prio=5 ",
+        "\tat DumpsThreads.main(Diagnostics.java:",
+        "\t- locked <0x",
+        "Java-level deadlock",
+        "which is held by \"stuck1\"",
+    ];
     texts.iter().try_for_each(|text| output.mentions(text))
 }
 

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use merapi_runtime::thread::{JavaStatus, ThreadKind};
-use merapi_runtime::{Obj, Thread, jdk, monitor, string};
+use merapi_runtime::{Obj, Thread, World, jdk, monitor, string};
 
 use super::stack_trace;
+use crate::management::locks::{self, Owners};
 
 const STATES: [(JavaStatus, &str); 7] = [
     (JavaStatus::Runnable, "RUNNABLE"),
@@ -21,9 +22,24 @@ pub(super) fn print(thread: &mut Thread) {
     let mut lines = vec![format!("Full thread dump Merapi ({}):", env!("CARGO_PKG_VERSION"))];
     thread.stop_world(|world| {
         let threads = world.threads().filter_map(|thread| Some(describe(thread, thread.object()?)));
-        lines.extend(threads.flatten());
+        lines.extend(threads.flatten().chain(describe_deadlocks(world)));
     });
     let _ = thread.blocking(|| writeln!(std::io::stdout(), "{}\n", lines.join("\n")));
+}
+
+fn name_of(thread: Obj<'_>) -> String {
+    thread.get(&jdk::THREAD_NAME).map(string::to_string).unwrap_or_default()
+}
+
+fn describe_deadlocks(world: &World) -> Vec<String> {
+    let (deadlocked, owners) = (locks::deadlocked(world, false), Owners::new(world));
+    let describe = |thread| {
+        let (obstacle, waiter) = (owners.obstacle(thread)?, thread.object().filter(|it| deadlocked.contains(it))?);
+        let (waiter, owner) = (name_of(waiter), name_of(obstacle.owner?));
+        Some(format!("\"{waiter}\" waits for a {}, which is held by \"{owner}\"", obstacle.lock.class()))
+    };
+    let heading = (!deadlocked.is_empty()).then(|| "\nFound a Java-level deadlock:".to_owned());
+    heading.into_iter().chain(world.threads().filter_map(describe)).collect()
 }
 
 fn describe_lock(verb: &str, object: Obj<'_>) -> String {
@@ -31,7 +47,7 @@ fn describe_lock(verb: &str, object: Obj<'_>) -> String {
 }
 
 fn describe(thread: &Thread, object: Obj<'_>) -> Vec<String> {
-    let name = object.get(&jdk::THREAD_NAME).map(string::to_string).unwrap_or_default();
+    let name = name_of(object);
     let daemon = if thread.kind() == ThreadKind::Daemon { " daemon" } else { "" };
     let (id, priority) = (object.get(&jdk::THREAD_ID), object.get(&jdk::THREAD_PRIORITY));
     let status = object.get(&jdk::THREAD_STATUS);

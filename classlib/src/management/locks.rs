@@ -57,17 +57,22 @@ pub fn owned_synchronizers(world: &mut World) -> HashMap<usize, Vec<Handle>> {
     owned
 }
 
-/// The threads that wait for each other in cycles, or null.
+/// The `java.lang.Thread`s that wait for each other in cycles.
+pub fn deadlocked<'w>(world: &'w World, monitors_only: bool) -> Vec<Obj<'w>> {
+    let owners = Owners::new(world);
+    let waits_for = |(_, thread): (i64, _)| {
+        let (obstacle, waiter) = (owners.obstacle(thread)?, Thread::object(thread)?);
+        let counts = if obstacle.is_monitor { has_status(waiter, &[JavaStatus::Blocked]) } else { !monitors_only };
+        Some((waiter, obstacle.owner.filter(|_| counts)?))
+    };
+    let edges: Vec<_> = java_threads(world).filter_map(waits_for).collect();
+    in_cycles(&edges)
+}
+
+/// The same as an array, or null.
 pub fn find_deadlocks(thread: &mut Thread, monitors_only: bool) -> Result<Option<Handle>> {
     let deadlocked: Vec<Handle> = thread.stop_world(|world| {
-        let owners = Owners::new(world);
-        let waits_for = |(_, thread): (i64, _)| {
-            let (obstacle, waiter) = (owners.obstacle(thread)?, Thread::object(thread)?);
-            let counts = if obstacle.is_monitor { has_status(waiter, &[JavaStatus::Blocked]) } else { !monitors_only };
-            Some((waiter, obstacle.owner.filter(|_| counts)?))
-        };
-        let edges: Vec<_> = java_threads(world).filter_map(waits_for).collect();
-        in_cycles(&edges).into_iter().map(|object| world.current().root(object)).collect()
+        deadlocked(world, monitors_only).into_iter().map(|object| world.current().root(object)).collect()
     });
     let class = jdk::THREAD.load(thread)?;
     (!deadlocked.is_empty()).then(|| thread.new_array_from(class, deadlocked, |_, object| Ok(Some(object)))).transpose()

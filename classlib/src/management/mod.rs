@@ -2,7 +2,7 @@
 
 mod attributes;
 mod flags;
-mod locks;
+pub(crate) mod locks;
 mod memory;
 mod notifications;
 pub(crate) mod perf;
