@@ -1,1 +1,152 @@
 //! Compiles bytecode and its profile to relocatable machine code.
+//!
+//! [`parse`] builds an SSA graph, inlining as it goes, [`passes`] improve it, [`lower`] hands it to Cranelift, and
+//! [`artifact`] installs the result. Only `leaves`, `arch` and `code_heap` hold `unsafe` code.
+
+mod arch;
+mod artifact;
+mod build;
+mod code_heap;
+mod ir;
+mod knowledge;
+mod leaves;
+mod lower;
+mod parse;
+mod passes;
+
+use std::fmt;
+
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use merapi_runtime::code::CompiledCode;
+use merapi_runtime::profile::MethodProfile;
+use merapi_runtime::{Method, Thread};
+use target_lexicon::Triple;
+
+use crate::artifact::Artifact;
+pub use crate::artifact::{Linker, Portable};
+use crate::ir::Graph;
+use crate::knowledge::Knowledge;
+pub use crate::leaves::stress_exits;
+use crate::lower::Backend;
+
+pub struct Request<'a> {
+    pub method: &'static Method,
+    /// The loop header at which the code takes over an interpreted frame.
+    pub osr_bci: Option<u32>,
+    pub profile: &'a dyn Fn(&'static Method) -> Option<MethodProfile>,
+    /// Whether to leave out what the profile has not seen.
+    pub speculates: bool,
+    /// Whether to inline through call sites that can change.
+    pub trusts_call_sites: bool,
+    /// Whether to let [`stress_exits`] strike in the code.
+    pub stresses_exits: bool,
+    /// Gets the name of each pass that has changed the graph, and the graph as text.
+    pub print: Option<&'a dyn Fn(&str, &str)>,
+}
+
+/// Why there is no code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Decline {
+    /// The method or its frame is too large.
+    Size,
+    /// The code heap is full.
+    NoRoom,
+    /// The program changed under the compiler, or differs from the one that the code was made for.
+    Outdated,
+}
+
+impl fmt::Display for Decline {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Decline::Size => "size",
+            Decline::NoRoom => "no room",
+            Decline::Outdated => "outdated",
+        })
+    }
+}
+
+/// Shows and checks the graph between passes.
+struct Observer<'a> {
+    request: &'a Request<'a>,
+    verifies: bool,
+}
+
+impl Observer<'_> {
+    fn after(&mut self, pass: &str, graph: &Graph, knowledge: &Knowledge) {
+        self.request.print.inspect(|print| print(pass, &graph.print(knowledge)));
+        if let Some(Err(fault)) = self.verifies.then(|| graph.verify()) {
+            panic!("after {pass}, in {}: {fault}\n{}", self.request.method, graph.print(knowledge));
+        }
+    }
+}
+
+/// One for each compiler thread.
+pub struct Compiler {
+    isa: OwnedTargetIsa,
+    backend: Backend,
+    linker: Linker,
+    verifies: bool,
+}
+
+impl Compiler {
+    /// With `verifies`, the graph is checked after every pass, and Cranelift checks its own.
+    pub fn new(linker: Linker, verifies: bool) -> Result<Compiler, String> {
+        let mut flags = settings::builder();
+        let verifier = verifies.to_string();
+        let choices = [
+            // The graph is already optimised, and Cranelift's own passes would only move code out of cold blocks.
+            ("opt_level", "none"),
+            ("enable_verifier", verifier.as_str()),
+            ("enable_pinned_reg", "true"),
+            ("preserve_frame_pointers", "true"),
+            ("unwind_info", "false"),
+        ];
+        choices.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
+        let mut isa = cranelift_codegen::isa::lookup(Triple::host()).map_err(|error| error.to_string())?;
+        cranelift_native::infer_native_flags(&mut isa)?;
+        let isa = isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        Ok(Compiler { isa, backend: Backend::new(), linker, verifies })
+    }
+
+    fn translate<'t>(
+        &mut self,
+        thread: &'t mut Thread,
+        request: &Request,
+    ) -> Result<(Artifact, Knowledge<'t>), Decline> {
+        let mut knowledge = Knowledge::new(thread, request.method);
+        let mut graph = parse::parse(request, &mut knowledge)?;
+        passes::optimize(&mut graph, &mut knowledge, &mut Observer { request, verifies: self.verifies });
+        let (classes, result) = (knowledge.classes(), request.method.return_type().kind());
+        let artifact = knowledge.thread.blocking(|| self.backend.compile(&graph, &classes, &*self.isa, result))?;
+        Ok((Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact }, knowledge))
+    }
+
+    /// Compiles a method and puts the code to use.
+    pub fn compile(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
+        thread.scope(|thread| {
+            let (artifact, knowledge) = self.translate(thread, request)?;
+            artifact.install(knowledge, &self.isa, self.linker)
+        })
+    }
+
+    /// Compiles a method for [`Compiler::install`], here or in another process.
+    pub fn export(&mut self, thread: &mut Thread, request: &Request) -> Result<Portable, Decline> {
+        thread.scope(|thread| {
+            let (artifact, knowledge) = self.translate(thread, request)?;
+            Ok(Portable { artifact, premises: knowledge.premises() })
+        })
+    }
+
+    pub fn install(
+        &self,
+        thread: &mut Thread,
+        method: &'static Method,
+        code: Portable,
+    ) -> Result<&'static CompiledCode, Decline> {
+        thread.scope(|thread| {
+            let knowledge = Knowledge::replay(thread, method, &code.premises).ok_or(Decline::Outdated)?;
+            code.artifact.install(knowledge, &self.isa, self.linker)
+        })
+    }
+}

@@ -1,5 +1,7 @@
 //! The interpreter's host: what happens at the events that it and the runtime report.
 
+use std::sync::OnceLock;
+
 use merapi_classlib::management;
 use merapi_interpreter::{Host, Interpreter, Tuning};
 use merapi_options::{LogOutput, Options};
@@ -9,39 +11,56 @@ use merapi_runtime::profile::Reason;
 use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread};
 
 use crate::log::{self, Log};
+use crate::tiering::{Task, Tiering};
 
 /// HotSpot's status for `-XX:+ExitOnOutOfMemoryError`.
 const OUT_OF_MEMORY_STATUS: i32 = 3;
 
 struct Merapi {
     options: &'static Options,
+    tiering: &'static Tiering,
     class_log: Log,
     gc_log: Log,
 }
+
+static HOST: OnceLock<Merapi> = OnceLock::new();
 
 pub fn create_engine(options: &'static Options) -> &'static dyn Engine {
     // The management beans can turn on a log that the command line did not ask for.
     let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
-    Interpreter::create(Box::leak(Box::new(Merapi { options, class_log, gc_log })))
+    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering: Tiering::create(options), class_log, gc_log }))
 }
 
 pub fn before_main(thread: &mut Thread, options: &Options) {
     options.heap.stress.inspect(|&interval| thread.stress_collector(interval));
+    options.compiler.stress_deoptimization.inspect(|&interval| merapi_jit::stress_exits(interval));
 }
 
-pub fn at_exit(_: &mut Thread, _: &Options) {}
+pub fn at_exit(_: &mut Thread, options: &Options) {
+    if let Some((path, host)) = options.statistics_file.as_ref().zip(HOST.get())
+        && let Err(error) = host.tiering.statistics.write(path)
+    {
+        eprintln!("Merapi VM warning: Could not write the statistics to {}: {error}", path.display());
+    }
+}
 
 impl Host for Merapi {
     fn tuning(&self) -> Tuning {
-        Tuning { first_report: i32::MAX, report_interval: i32::MAX, loop_report: u32::MAX, count_bytecodes: false }
+        self.tiering.tuning()
     }
 
-    fn report_hot(&self, _: &mut Thread, _: &'static Method, _: Option<u32>) {}
+    fn report_hot(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>) {
+        self.tiering.request(thread, Task { method, osr_bci });
+    }
 
-    fn deoptimized(&self, _: &'static CompiledCode, _: Reason, _: JavaFrame) {}
+    fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {
+        self.tiering.deoptimized(code, reason, at);
+    }
 
-    fn code_retired(&self, _: &'static CompiledCode) {}
+    fn code_retired(&self, code: &'static CompiledCode) {
+        self.tiering.retired(code);
+    }
 
     fn class_defined(&self, class: &'static Class, source: &str) {
         if management::is_class_loading_verbose() {

@@ -4,6 +4,8 @@ mod crash;
 mod host;
 mod log;
 mod settings;
+mod statistics;
+mod tiering;
 
 use std::fmt::Display;
 use std::io::{self, Write};

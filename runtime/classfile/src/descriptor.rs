@@ -51,6 +51,16 @@ impl Kind {
 }
 
 impl BasicType {
+    /// The base-2 logarithm of the bytes that a field or element takes. A reference takes four.
+    pub const fn size_shift(self) -> u8 {
+        match self {
+            Self::Boolean | Self::Byte | Self::Void => 0,
+            Self::Char | Self::Short => 1,
+            Self::Int | Self::Float | Self::Reference => 2,
+            Self::Long | Self::Double => 3,
+        }
+    }
+
     /// The type of a field descriptor or return descriptor.
     #[inline]
     pub const fn of(descriptor: &[u8]) -> Self {

@@ -68,6 +68,18 @@ pub enum SiteProfile {
     Types(TypeProfile),
 }
 
+impl SiteProfile {
+    /// How often the instruction has run.
+    pub fn count(&self) -> u32 {
+        match self {
+            SiteProfile::Branch { taken, not_taken } => taken.saturating_add(*not_taken),
+            SiteProfile::Switch(counts) => counts.iter().fold(0, |total, count| total.saturating_add(*count)),
+            SiteProfile::Call(count) => *count,
+            SiteProfile::Types(types) => types.total(),
+        }
+    }
+}
+
 /// Counts are approximate, since threads update them without synchronising.
 #[derive(Clone, Default)]
 pub struct MethodProfile {

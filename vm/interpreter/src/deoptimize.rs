@@ -2,14 +2,13 @@
 
 use std::sync::atomic::Ordering;
 
+use merapi_runtime::classfile::Kind;
 use merapi_runtime::classfile::bytecode::Instruction;
 use merapi_runtime::classfile::flow::stack_effect;
-use merapi_runtime::classfile::{BasicType, Kind};
 use merapi_runtime::code::{ENTRY_BCI, FrameState, Location, VirtualObject};
-use merapi_runtime::heap::layout::ARRAY_BASE;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::thread::{CompiledFrame, Position};
-use merapi_runtime::{Class, Handle, JavaFrame, Obj, Result, Thread, monitor, store_bits};
+use merapi_runtime::{Handle, JavaFrame, Obj, Result, Thread, monitor, store_bits};
 
 use crate::body::{Body, Source};
 use crate::code_map::Site;
@@ -36,7 +35,9 @@ pub extern "C" fn at_exit(guard: u32, stub: Frame, thread: &mut Thread) -> Next 
     let guard = code.tables.guards[guard as usize];
     let at = JavaFrame { method: code.method_at(guard.method), bci: guard.bci.into() };
     Interpreter::get().host.deoptimized(code, guard.reason, at);
-    if guard.reason.retires_code() {
+    if guard.reason.retires_code()
+        && code.exits.fetch_add(1, Ordering::Relaxed) == Interpreter::get().tuning.tolerated_exits
+    {
         Body::of(at.method).note_surprise(at.bci, guard.reason);
         code.retire();
     }
@@ -189,14 +190,18 @@ impl Values<'_> {
 
     fn fill_virtual_objects(&self, thread: &mut Thread) {
         for &(object, handle) in self.objects {
-            let target = handle.get(thread);
             for &(offset, location) in object.fields.of(&self.compiled.code.tables.values) {
-                let basic_type = type_at(target.class(), offset as usize);
-                // SAFETY: the class has a field or element of this type here, and the compiler stored this value in it.
-                unsafe { store_bits(target.address() + offset as usize, basic_type, self.read(location, thread)) };
+                let (target, bits) = (handle.get(thread), self.read(location, thread));
+                match target.type_at(offset as usize) {
+                    // SAFETY: the object has a place of this type here, and the compiler stored this value in it.
+                    Some(basic_type) => unsafe { store_bits(target.address() + offset as usize, basic_type, bits) },
+                    // No other thread has seen the object, so this does not block.
+                    None if offset == VirtualObject::LOCKS => {
+                        (0..bits as i32).for_each(|_| monitor::enter(thread, handle))
+                    }
+                    None => unreachable!("a virtual object has only its class's fields"),
+                }
             }
-            // No other thread has seen the object, so this does not block.
-            (0..object.locks).for_each(|_| monitor::enter(thread, handle));
         }
     }
 
@@ -211,15 +216,4 @@ impl Values<'_> {
             frame.set(slot, self.read(location, thread));
         }
     }
-}
-
-fn type_at(class: &'static Class, offset: usize) -> BasicType {
-    if let Some(component) = class.component() {
-        debug_assert!(offset >= ARRAY_BASE);
-        return component.basic_type();
-    }
-    let mut fields = class.ancestry().flat_map(|class| class.fields());
-    fields
-        .find(|field| !field.access.is_static() && field.offset() == offset)
-        .map_or(BasicType::Void, |field| field.basic_type())
 }

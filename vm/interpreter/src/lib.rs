@@ -37,6 +37,9 @@ pub struct Tuning {
     pub report_interval: i32,
     /// How many turns a loop makes in one activation before it is reported.
     pub loop_report: u32,
+    /// How often code may leave for what it did not expect before it is retired. An exit costs far less than compiling
+    /// again, and each teaches the profile something.
+    pub tolerated_exits: u32,
     /// Whether to keep [`bytecodes_interpreted`].
     pub count_bytecodes: bool,
 }
@@ -72,6 +75,11 @@ impl Interpreter {
     /// Where compiled code calls a helper.
     pub fn helper_address(helper: Helper) -> usize {
         arch::helper_address(helper)
+    }
+
+    /// Whether the method, or its loop at `osr_bci`, is compiled.
+    pub fn has_code(method: &'static Method, osr_bci: Option<u32>) -> bool {
+        osr_bci.map_or(method.entry() != arch::interpreter_entry(), |bci| Body::of(method).loop_entry(bci).is_some())
     }
 
     /// Lets interpreted frames enter code that was compiled for a loop.

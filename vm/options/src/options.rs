@@ -197,6 +197,8 @@ pub struct CompilerOptions {
     pub verify_ir: bool,
     pub print_ir: Option<MethodPattern>,
     pub compile_only: Option<MethodPattern>,
+    pub export_code: Option<PathBuf>,
+    pub import_code: Option<PathBuf>,
 }
 
 /// Comma-separated alternatives over `package.Class::method`, in which `*` stands for any text.

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering;
 use merapi_classfile::{Access, BasicType, descriptor};
 use merapi_heap::{Shape, ShapeKind};
 
-use super::field::size_shift;
 use super::{Class, Loader};
 use crate::{Id, Result, Thread, jdk};
 
@@ -63,7 +62,7 @@ impl Class {
             let access = Access(self.access.0 & Access::PUBLIC | Access::FINAL | Access::ABSTRACT);
             let bare = Class::bare(vacancy.id(), name, access, self.package, Some(object), &interfaces)?;
             let kind = if self.is_primitive() { ShapeKind::PrimitiveArray } else { ShapeKind::ReferenceArray };
-            let shape = Shape { kind, element_shift: size_shift(self.basic_type), ..bare.shape };
+            let shape = Shape { kind, element_shift: self.basic_type.size_shift(), ..bare.shape };
             Some(vacancy.fill(Class { shape, component: Some(self.id()), ..bare }))
         });
         let array = thread.require_metadata(array)?;

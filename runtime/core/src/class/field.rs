@@ -80,16 +80,6 @@ impl fmt::Display for Field {
     }
 }
 
-/// The base-2 logarithm of the bytes that a field or element takes.
-pub(crate) fn size_shift(basic_type: BasicType) -> u8 {
-    match basic_type {
-        BasicType::Boolean | BasicType::Byte | BasicType::Void => 0,
-        BasicType::Char | BasicType::Short => 1,
-        BasicType::Int | BasicType::Float | BasicType::Reference => 2,
-        BasicType::Long | BasicType::Double => 3,
-    }
-}
-
 pub(super) struct Layout {
     pub fields: Vec<Field>,
     pub instance_end: u32,
@@ -127,7 +117,7 @@ impl Layout {
 fn place(fields: &mut [Field], is_static: bool, mut end: u32) -> u32 {
     let mut by_size: [Vec<&mut Field>; 4] = Default::default();
     for field in fields.iter_mut().rev().filter(|field| field.access.is_static() == is_static) {
-        by_size[usize::from(size_shift(field.basic_type))].push(field);
+        by_size[usize::from(field.basic_type.size_shift())].push(field);
     }
     while by_size.iter().any(|fields| !fields.is_empty()) {
         let aligned = (0..=end.trailing_zeros().min(3)).rev();

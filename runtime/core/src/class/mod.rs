@@ -18,7 +18,6 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
 pub(crate) use constraints::require_same_classes;
 pub use define::{Definition, Hidden};
 pub use field::Field;
-pub(crate) use field::size_shift;
 pub use initialize::InitState;
 pub use loader::Loader;
 use merapi_classfile::{Access, BasicType, ClassFile, mutf8};

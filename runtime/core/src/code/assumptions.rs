@@ -27,6 +27,11 @@ enum Subject {
 }
 
 impl Assumption {
+    pub fn call_site(thread: &Thread, call_site: Root, target: Root) -> Assumption {
+        let hash = call_site.get(thread).map_or(0, |site| site.identity_hash(thread));
+        Assumption::CallSiteTarget { call_site, target, hash }
+    }
+
     fn subject(self) -> Subject {
         match self {
             Assumption::NotOverridden(method) => Subject::Method(method),

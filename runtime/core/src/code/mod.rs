@@ -4,7 +4,7 @@ mod assumptions;
 mod tables;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 
 pub(crate) use assumptions::note_overridden;
 pub use assumptions::{Assumption, change_call_site};
@@ -49,6 +49,8 @@ pub struct CompiledCode {
     pub assumptions: Box<[Assumption]>,
     /// Gives the machine code's memory back when dropped.
     pub memory: Box<dyn Send + Sync>,
+    /// How often it has left for a reason that another compilation would avoid.
+    pub exits: AtomicU32,
     pub is_retired: AtomicBool,
 }
 

@@ -86,7 +86,7 @@ pub struct FrameState {
 }
 
 /// Where a value of a frame state is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Location {
     /// The low half of a slot.
     Narrow(u16),
@@ -108,10 +108,13 @@ pub struct VirtualObject {
     pub id: u32,
     pub class: SymbolId,
     pub length: Option<u32>,
-    /// How often its monitor would have been entered.
-    pub locks: u32,
     /// Values by offset.
     pub fields: Span,
+}
+
+impl VirtualObject {
+    /// In place of a field's offset: how often the object's monitor would have been entered.
+    pub const LOCKS: u32 = 0;
 }
 
 /// The check that sent code to an exit.

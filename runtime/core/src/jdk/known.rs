@@ -77,7 +77,7 @@ impl<T: Storable> KnownField<T> {
     #[cold]
     fn find(&self, class: &'static Class) -> usize {
         let owner = class.ancestry().find(|class| class.name == self.class.name() && class.loader.is_boot());
-        let size = |basic_type: BasicType| 1 << crate::class::size_shift(basic_type);
+        let size = |basic_type: BasicType| 1 << basic_type.size_shift();
         let field = owner.and_then(|owner| owner.field_named(self.name.as_bytes()));
         let Some(field) = field.filter(|field| !field.access.is_static() && size(field.basic_type()) == T::SIZE) else {
             abort_boot(format_args!("This JDK lacks the field {}.{}", self.class.name, self.name))

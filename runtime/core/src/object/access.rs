@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU32, Ordering, fence};
 
 use merapi_classfile::descriptor::BasicType;
-use merapi_heap::layout::{HASH_SHIFT, STATUS_OFFSET};
+use merapi_heap::layout::{ARRAY_BASE, HASH_SHIFT, STATUS_OFFSET};
 use merapi_heap::{Encoding, ObjectRef, write_barrier};
 
 use crate::jdk::{self, KnownField};
@@ -190,6 +190,30 @@ impl<'t> Obj<'t> {
         let value = unsafe { load_value(thread, self.address() + field.offset(), field.basic_type()) };
         fence(Ordering::Acquire);
         value
+    }
+
+    /// Reads the field or element at `offset`, if the object has one of this type there.
+    pub fn read_at(self, thread: &Thread, offset: usize, basic_type: BasicType) -> Option<Value> {
+        (self.type_at(offset)? == basic_type).then(|| {
+            // SAFETY: the object has a place of this type here.
+            let value = unsafe { load_value(thread, self.address() + offset, basic_type) };
+            fence(Ordering::Acquire);
+            value
+        })
+    }
+
+    /// The type of the element, field or static field that starts at `offset`.
+    pub fn type_at(self, offset: usize) -> Option<BasicType> {
+        let class = self.class();
+        if let Some(component) = class.component() {
+            let (bytes, shift) = (offset.checked_sub(ARRAY_BASE)?, class.shape.element_shift);
+            return (bytes.is_multiple_of(1 << shift) && bytes >> shift < self.length())
+                .then_some(component.basic_type());
+        }
+        let own = class.ancestry().flat_map(Class::fields).filter(|field| !field.access.is_static());
+        let statics = if jdk::CLASS.is_superclass_of(class) { self.mirrored().fields() } else { &[] };
+        let mut fields = own.chain(statics.iter().filter(|field| field.access.is_static()));
+        fields.find(|field| field.offset() == offset).map(Field::basic_type)
     }
 
     /// The value must be of the field's type.

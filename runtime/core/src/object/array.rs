@@ -47,6 +47,25 @@ impl<'t> Obj<'t> {
         unsafe { std::ptr::copy(values.as_ptr(), self.primitive_address(index, values.len()), values.len()) }
     }
 
+    /// Lets `write` change a range of a primitive array, seen as an array of `T`. `None` if the array is too short.
+    /// `write` must not read the same array through another slice.
+    #[inline]
+    pub fn write_as<T: Primitive, R>(
+        self,
+        range: std::ops::Range<usize>,
+        write: impl FnOnce(&mut [T]) -> R,
+    ) -> Option<R> {
+        let class = self.class();
+        let bytes =
+            (class.is_array() && !class.is_reference_array()).then(|| self.length() << class.shape.element_shift)?;
+        (range.start <= range.end && range.end <= bytes / size_of::<T>()).then(|| {
+            // SAFETY: the range lies in the array, whose elements are aligned for any `T`, and any bits are a `T`.
+            write(unsafe {
+                std::slice::from_raw_parts_mut(((self.address() + ARRAY_BASE) as *mut T).add(range.start), range.len())
+            })
+        })
+    }
+
     /// An element of an array of references.
     #[inline]
     pub fn element(self, index: usize) -> Option<Obj<'t>> {

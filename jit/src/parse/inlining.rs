@@ -1,0 +1,93 @@
+//! Which calls to inline, and parsing the callee in place.
+
+use merapi_runtime::classfile::Kind;
+use merapi_runtime::profile::Reason;
+use merapi_runtime::{Annotation, Method, code, jdk, vm};
+
+use super::calls::Invocation;
+use super::{Context, Parser};
+use crate::build::Edge;
+use crate::ir::{Node, Op, Type};
+
+/// Bytes of bytecode up to which a callee is no larger than its call.
+const TRIVIAL: usize = 12;
+const SMALL: usize = 36;
+const LARGE: usize = 325;
+/// The frequencies from which small and large callees are worth their compile time.
+const WARM: f32 = 0.02;
+const HOT: f32 = 0.25;
+/// The calls that the interpreter must have made from a site before a large callee is inlined there.
+const PROVEN: u32 = 100;
+/// A callee whose own code is larger than this, in bytes, would only be compiled twice.
+const COMPILED_LARGE: usize = 2500;
+/// The size of graph at which inlining stops: for large callees, for small ones, and for any.
+const BUDGETS: [usize; 3] = [1000, 2500, 12_000];
+const MAX_DEPTH: usize = 12;
+/// Method handles nest deeply, and fold away.
+const MAX_FORCED_DEPTH: usize = 80;
+/// Deoptimisation builds every inlined frame at once, in the headroom of the stack.
+const MAX_FRAME_SLOTS: u16 = 256;
+
+impl Parser<'_, '_, '_, '_> {
+    fn should_inline(&self, target: &'static Method, invocation: &Invocation) -> bool {
+        let Some(code) = target.code().filter(|code| code.max_locals.max(code.max_stack) <= MAX_FRAME_SLOTS) else {
+            return false;
+        };
+        let (size, nodes, active) = (code.bytecode.len(), self.builder.graph.nodes.len(), &self.shared.active);
+        let is_replaced = target.class().loader.is_boot() && vm().library.replacement(target).is_some();
+        if is_replaced || target.has(Annotation::DontInline) || nodes > BUDGETS[2] || active.len() > MAX_FORCED_DEPTH {
+            return false;
+        }
+        let recursion = active.iter().filter(|&&method| method == target).count();
+        if target.has(Annotation::ForceInline) {
+            return recursion < 2 || target.has(Annotation::Compiled);
+        }
+        let depth = active.iter().filter(|method| !method.is_hidden() && !method.has(Annotation::ForceInline)).count();
+        let is_throwable = target.is_constructor() && jdk::THROWABLE.is_superclass_of(target.class());
+        if recursion > 1 || depth > MAX_DEPTH || is_throwable {
+            return false;
+        }
+        // What is hot beside the method's entry can still be cold beside its loops.
+        let frequency = self.builder.frequency() / (self.shared.peak / 20.0).max(1.0);
+        let is_compiled_large = || code::containing(target.entry()).is_some_and(|code| code.size > COMPILED_LARGE);
+        match size {
+            0..=TRIVIAL => true,
+            _ if !self.shared.request.speculates => false,
+            0..=SMALL => nodes < BUDGETS[1] && frequency >= WARM && (frequency >= HOT || !is_compiled_large()),
+            0..=LARGE => nodes < BUDGETS[0] && frequency >= HOT && invocation.count >= PROVEN && !is_compiled_large(),
+            _ => false,
+        }
+    }
+
+    /// Ends the path, pops the operands and gives the ways in which the callee returns. `None` if it is not inlined.
+    pub(super) fn inline(&mut self, target: &'static Method, invocation: &Invocation) -> Option<Vec<Edge>> {
+        let analysis = self.should_inline(target, invocation).then(|| self.shared.analyse(target, 0).ok())??;
+        let monitor = target.access.is_synchronized().then(|| {
+            let (object, exit) =
+                (self.monitor_of(target, invocation.arguments.first().copied()), self.exit(Reason::Contention));
+            self.builder.add(Node::new(Op::MonitorEnter, &[object], Type::VOID).leaving(exit));
+            object
+        });
+        self.discard(invocation.slots);
+        let context = Context { caller: Some(self.capture()), is_protected: self.is_protected() };
+        self.shared.active.push(target);
+        let mut callee = Parser::new(self.builder, self.shared, target, &analysis, context);
+        let mut slot = 0;
+        for &argument in &invocation.arguments {
+            callee.variables[slot] = Some(argument);
+            slot += callee.builder.graph[argument].ty.kind.map_or(1, Kind::slots);
+        }
+        let position = callee.monitor_position();
+        callee.variables[position] = monitor;
+        callee.run();
+        let Parser { mut returns, throws, .. } = callee;
+        self.shared.active.pop();
+        if let Some(exception) = self.builder.merge(throws).and_then(|variables| variables[0]) {
+            let path = self.builder.suspend(Vec::new()).map(|edge| edge.path);
+            self.along(path, |parser| parser.raise(exception));
+        }
+        // Through a method handle, a result can be dropped.
+        returns.iter_mut().filter(|_| invocation.result.kind.is_none()).for_each(|edge| edge.variables[0] = None);
+        Some(returns)
+    }
+}

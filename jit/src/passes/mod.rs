@@ -1,0 +1,45 @@
+//! The optimiser: one table of passes, and the driver that runs, prints and verifies them.
+
+mod dead_code;
+mod escape;
+mod induction;
+mod loops;
+mod polls;
+mod simplify;
+
+use crate::Observer;
+use crate::ir::Graph;
+use crate::knowledge::Knowledge;
+
+struct Pass {
+    name: &'static str,
+    /// Says whether it changed anything that simplifying could build on.
+    run: fn(&mut Graph, &mut Knowledge) -> bool,
+}
+
+const PASSES: &[Pass] = &[
+    // The parser's builder has simplified all that it could see, which leaves what depends on loops.
+    Pass { name: "phis", run: |graph, _| graph.has_loops() },
+    // Each round frees the objects that only the previous round's objects held.
+    Pass { name: "escape", run: |graph, _| escape::run(graph) },
+    Pass { name: "escape", run: |graph, _| escape::run(graph) },
+    Pass { name: "escape", run: |graph, _| escape::run(graph) },
+    Pass { name: "loops", run: |graph, _| loops::run(graph) },
+    Pass { name: "polls", run: |graph, _| polls::run(graph) },
+    Pass { name: "strip", run: |graph, _| dead_code::strip(graph) },
+];
+
+pub fn optimize(graph: &mut Graph, knowledge: &mut Knowledge, observer: &mut Observer) {
+    observer.after("parse", graph, knowledge);
+    dead_code::run(graph);
+    for pass in PASSES {
+        if (pass.run)(graph, knowledge) {
+            dead_code::run(graph);
+            observer.after(pass.name, graph, knowledge);
+            *graph = simplify::run(graph, knowledge);
+            dead_code::run(graph);
+            observer.after("simplify", graph, knowledge);
+        }
+    }
+    observer.after("final", graph, knowledge);
+}

@@ -1,0 +1,70 @@
+//! The compilations that are waiting, served hottest first.
+
+use foldhash::HashMap;
+use merapi_runtime::Method;
+use parking_lot::{Condvar, Mutex};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub method: &'static Method,
+    pub osr_bci: Option<u32>,
+}
+
+#[derive(Default)]
+struct Tasks {
+    /// Each with its heat, in order of arrival. The interpreter goes on reporting a method while it waits.
+    waiting: Vec<(Task, u64)>,
+    running: Option<Task>,
+    /// How often each has been taken. One that will never compile has `u32::MAX`.
+    attempts: HashMap<Task, u32>,
+}
+
+#[derive(Default)]
+pub struct Queue {
+    tasks: Mutex<Tasks>,
+    added: Condvar,
+    finished: Condvar,
+}
+
+impl Queue {
+    /// False if the task has been given up.
+    pub fn add(&self, task: Task, heat: u64) -> bool {
+        let tasks = &mut *self.tasks.lock();
+        match tasks.waiting.iter_mut().find(|entry| entry.0 == task) {
+            Some(entry) => entry.1 += heat,
+            None if tasks.attempts.get(&task) == Some(&u32::MAX) => return false,
+            None if tasks.running == Some(task) => {}
+            None => {
+                tasks.waiting.push((task, heat));
+                self.added.notify_one();
+            }
+        }
+        true
+    }
+
+    /// Waits for a task. Gives it, and how often it was taken before.
+    pub fn take(&self) -> (Task, u32) {
+        let mut tasks = self.tasks.lock();
+        self.added.wait_while(&mut tasks, |tasks| tasks.waiting.is_empty());
+        let hottest = (0..tasks.waiting.len()).rev().max_by_key(|&index| tasks.waiting[index].1).unwrap_or(0);
+        let (task, _) = tasks.waiting.remove(hottest);
+        // What was hot a while ago counts for less than what is hot now.
+        tasks.waiting.iter_mut().for_each(|entry| entry.1 -= entry.1 / 32);
+        tasks.running = Some(task);
+        let attempts = tasks.attempts.entry(task).or_default();
+        (task, std::mem::replace(attempts, *attempts + 1))
+    }
+
+    pub fn finish(&self, task: Task, gives_up: bool) {
+        let mut tasks = self.tasks.lock();
+        tasks.running = None;
+        tasks.attempts.extend(gives_up.then_some((task, u32::MAX)));
+        self.finished.notify_all();
+    }
+
+    pub fn wait_for(&self, task: Task) {
+        let is_pending =
+            |tasks: &mut Tasks| tasks.running == Some(task) || tasks.waiting.iter().any(|entry| entry.0 == task);
+        self.finished.wait_while(&mut self.tasks.lock(), is_pending);
+    }
+}
