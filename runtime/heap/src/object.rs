@@ -106,6 +106,11 @@ impl ObjectRef {
         Shape::at(self.class_id())
     }
 
+    /// The offsets of the object's reference fields, with the static ones of a mirror.
+    pub fn reference_offsets(self) -> &'static [u32] {
+        if self.shape().kind == ShapeKind::Mirror { self.mirror_shape() } else { self.shape() }.references
+    }
+
     /// The shape that lists all of a mirror's references and gives its size.
     pub(crate) fn mirror_shape(self) -> &'static Shape {
         Shape::at(self.read(MIRROR_SHAPE_OFFSET.load(Ordering::Relaxed) as usize))

@@ -50,3 +50,15 @@ public class MemoryBeans extends Check {
         see(ManagementFactory.getRuntimeMXBean().getPid() == ProcessHandle.current().pid());
     }
 }
+
+/* Expected output:
+true true true
+true true
+end of major GC true
+true true
+true
+true
+67108864 VM option: ObjectAlignmentInBytes value: 8  origin: DEFAULT (read-only)
+flag java.lang.IllegalArgumentException VM option "Absent" does not exist
+true
+*/

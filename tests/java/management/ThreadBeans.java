@@ -42,3 +42,17 @@ public class ThreadBeans extends Check {
         see(threads.getCurrentThreadCpuTime() > 0);
     }
 }
+
+/* Expected output:
+java.lang.Object true -1
+ThreadBeans$Inner 0 inner
+ThreadBeans$Outer 1 outer
+java.lang.Class 1 outer
+java.util.concurrent.locks.ReentrantLock$NonfairSync
+1 true
+true true
+true 2
+null -1
+5
+true
+*/

@@ -36,3 +36,12 @@ public class JdkLibraries extends Check {
         see(Integer.toHexString(read.getRGB(8, 8)), Integer.toHexString(read.getRGB(0, 0)));
     }
 }
+
+/* Expected output:
+p 6
+missing java.io.FileNotFoundException absent (No such file or directory)
+100000
+42
+child 3
+ffffc800 ff000000
+*/

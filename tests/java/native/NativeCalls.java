@@ -63,3 +63,23 @@ public class NativeCalls extends Check {
         failsByType("no library", () -> System.loadLibrary("NoSuchLibrary"));
     }
 }
+
+/* Expected output:
+1 -2 65535 -4 5 1099511627776 1.5 -2.5 text 1 2 3 4 5 6 7 8 9
+true -1 1.5 7 3 true
+true -2 c -4 5 1099511627776 1.5 -2.5 class NativeCalls 21.0 7.5 -8
+true -2 c -4 5 1099511627776 1.5 -2.5 class NativeCalls 21.0 7.5 -8
+true -2 c -4 5 1099511627776 1.5 -2.5 class NativeCalls 21.0 7.5 -8
+2 1 65518 0.25 2.25 -1099511627776 9
+abstract java.lang.InstantiationException Check
+absent java.lang.UnsatisfiedLinkError 'void NativeCalls.absent(int[])'
+thrown java.io.IOException from C é
+java.lang.IllegalStateException: from Java null
+recursion java.lang.StackOverflowError
+42
+unknown java.lang.NoSuchMethodError Method 'int NativeCalls.nothing()' name or signature does not match
+not native java.lang.NoSuchMethodError Method 'int NativeCalls.again(int)' is not declared as native
+unregistered java.lang.UnsatisfiedLinkError 'int NativeCalls.registered()'
+1
+no library java.lang.UnsatisfiedLinkError
+*/

@@ -50,3 +50,20 @@ public class NativeObjects extends Check {
         for (boolean daemon : new boolean[] {false, true}) see(attach(daemon), attached.getState());
     }
 }
+
+/* Expected output:
+true 2 3 4 5 6 7.0 8.0 true 11
+field java.lang.NoSuchFieldError
+[2, 4, 6] [2.0] [1.0] [2, 3]
+region java.lang.ArrayIndexOutOfBoundsException Array region 2..4 out of bounds for length 3
+filled [a, a, z]
+store java.lang.ArrayStoreException type mismatch: can not store java.lang.Integer to java.lang.String[1]
+index java.lang.ArrayIndexOutOfBoundsException Index -1 out of bounds for length 0
+cba true [-64, -128, -61, -87, -19, -96, -67, -19, -72, -128]
+6 103 -1 1 2 3 1 1 1 1 survivor
+true false
+from C false main RUNNABLE
+-2 0 0 TERMINATED
+Thread-0 true main RUNNABLE
+-2 0 0 TERMINATED
+*/

@@ -28,7 +28,7 @@ pub fn reachable(world: &mut World, wanted: impl Fn(Obj<'_>) -> bool) -> Vec<Han
         found.extend(wanted(object).then(|| world.current().root(object)));
         // SAFETY: a shape lists the offsets of the object's references.
         let field = |&offset: &u32| unsafe { Reference::load(address + offset as usize) };
-        let fields = object.as_object_ref().shape().references.iter().map(field);
+        let fields = object.as_object_ref().reference_offsets().iter().map(field);
         let elements = object.class().is_reference_array().then(|| object.elements()).into_iter().flatten();
         pending.extend(fields.chain(elements).flatten().map(Obj::address).filter(|&next| seen.insert(next)));
     }
