@@ -66,7 +66,7 @@ extern "C" fn translate_and_begin(
 }
 
 #[inline(always)]
-pub fn call_compiled(
+fn call_compiled(
     method: &'static Method,
     entry: usize,
     arguments: *mut u64,
@@ -76,6 +76,18 @@ pub fn call_compiled(
     thread.stack.free = arguments;
     // SAFETY: the arguments are in the free slots, and `entry` is code for them.
     unsafe { arch::call_compiled(caller.pc, caller.frame, thread, method, entry) }
+}
+
+/// Gives up the frame whose slots begin at `arguments` to compiled code.
+#[inline(always)]
+pub fn hand_over(method: &'static Method, entry: usize, arguments: *mut u64, caller: Next, thread: &mut Thread) -> Exit {
+    if !is_stub(caller) {
+        return call_compiled(method, entry, arguments, caller, thread);
+    }
+    // The stub goes too, or a loop that leaves its code and enters it again would pile them up.
+    thread.stack.free = arguments;
+    // SAFETY: the frame was the only one above the stub, and its slots are now the free ones.
+    unsafe { arch::replace_stub(caller.frame, thread, method, entry) }
 }
 
 /// Where `arch::call_compiled` goes when the compiled code returns or throws.
@@ -114,7 +126,7 @@ extern "C" fn begin_carefully(_: Op<()>, frame: Frame, thread: &mut Thread) -> E
     match beginning {
         Beginning::Throw => unwind::into_caller(frame.caller(), thread).run(thread),
         Beginning::Enter if entry != arch::interpreter_entry() => {
-            call_compiled(body.method, entry, frame.arguments(), frame.caller(), thread)
+            hand_over(body.method, entry, frame.arguments(), frame.caller(), thread)
         }
         _ => body.start.run(frame, thread),
     }

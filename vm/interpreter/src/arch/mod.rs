@@ -11,7 +11,7 @@ use merapi_runtime::code::Helper;
 #[cfg(target_arch = "x86_64")]
 use x86_64 as native;
 
-pub use self::native::{call_compiled, enter_java};
+pub use self::native::{call_compiled, enter_java, replace_stub};
 
 #[inline(always)]
 pub fn interpreter_entry() -> usize {

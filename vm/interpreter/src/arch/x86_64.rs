@@ -86,6 +86,24 @@ pub unsafe extern "C" fn call_compiled(
     )
 }
 
+/// Hands the call that made `stub` to compiled code, which returns in the stub's place.
+///
+/// # Safety
+/// As for `call_compiled`. No interpreted frame may be left above the stub.
+#[unsafe(naked)]
+pub unsafe extern "C" fn replace_stub(stub: Frame, thread: &mut Thread, method: &'static Method, entry: usize) -> Exit {
+    naked_asm!(
+        "mov rsp, rdi
+         pop rbp
+         mov r15, rsi
+         mov rdi, rdx
+         mov r11, rcx",
+        load_arguments!(),
+        "jmp r11",
+        free = const FREE_SLOTS,
+    )
+}
+
 /// Defines a stub that compiled code calls like a method, and that runs `function(word, stub frame, thread)`.
 /// Below the frame pointer it has a slot for the result, and then the thread's free slots as it found them.
 macro_rules! stub {

@@ -7,7 +7,7 @@ use merapi_runtime::classfile::BasicType;
 use merapi_runtime::classfile::bytecode::Condition;
 
 use crate::Interpreter;
-use crate::invocation::call_compiled;
+use crate::invocation::hand_over;
 use crate::machine::{Exit, Frame, Handler, Op, Ref, Slot, Word};
 use crate::profile::Counter;
 use crate::unwind::{null_pointer, throw_pending};
@@ -152,7 +152,7 @@ extern "C" fn enter_loop(op: Op<BackEdge>, frame: Frame, thread: &mut Thread) ->
     // As in a frame state, there is a place for a monitor between the locals and the stack.
     let stack = Slot(i16::from(body.monitor_slot().is_none()));
     (0..op.depth.into()).for_each(|depth| frame.set(stack.plus(depth), frame.get::<u64>(Slot::stack(depth))));
-    call_compiled(body.method, entry, arguments, caller, thread)
+    hand_over(body.method, entry, arguments, caller, thread)
 }
 
 extern "C" fn return_value<T: Word>(op: Op<Slot>, frame: Frame, thread: &mut Thread) -> Exit {
