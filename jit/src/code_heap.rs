@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
 use cranelift_module::ModuleResult;
 use merapi_runtime::code::CODE_GRANULE;
+use merapi_runtime::heap::Pool;
 use merapi_runtime::heap::layout::{CODE_END, CODE_START};
 use merapi_runtime::memory::Mapping;
 use parking_lot::Mutex;
@@ -25,6 +26,14 @@ static HEAP: LazyLock<Mutex<CodeHeap>> = LazyLock::new(|| {
     let free = mapping.iter().map(|_| (CODE_START, CODE_END)).collect();
     Mutex::new(CodeHeap { free, _mapping: mapping })
 });
+
+/// What is committed reaches to the last piece in use.
+pub fn usage() -> Pool {
+    let free = &HEAP.lock().free;
+    let unused: usize = free.iter().map(|(start, end)| end - start).sum();
+    let top = free.last_key_value().filter(|(_, end)| **end == CODE_END).map_or(CODE_END, |(&start, _)| start);
+    Pool { used: CODE_END - CODE_START - unused, committed: top - CODE_START }
+}
 
 /// A piece of the code heap, which is free again once this is dropped.
 pub struct Allocation(Range<usize>);

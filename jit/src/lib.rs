@@ -25,6 +25,7 @@ use target_lexicon::Triple;
 
 use crate::artifact::Artifact;
 pub use crate::artifact::{Linker, Portable};
+pub use crate::code_heap::usage as code_heap_usage;
 use crate::ir::Graph;
 use crate::knowledge::Knowledge;
 pub use crate::leaves::stress_exits;

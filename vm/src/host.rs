@@ -29,10 +29,12 @@ pub fn create_engine(options: &'static Options) -> &'static dyn Engine {
     // The management beans can turn on a log that the command line did not ask for.
     let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
+    management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
     Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering: Tiering::create(options), class_log, gc_log }))
 }
 
 pub fn before_main(thread: &mut Thread, options: &Options) {
+    HOST.get().inspect(|host| host.tiering.end_boot());
     options.heap.stress.inspect(|&interval| thread.stress_collector(interval));
     options.compiler.stress_deoptimization.inspect(|&interval| merapi_jit::stress_exits(interval));
 }
@@ -56,6 +58,10 @@ impl Host for Merapi {
 
     fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {
         self.tiering.deoptimized(code, reason, at);
+    }
+
+    fn report_stale(&self, code: &'static CompiledCode) {
+        self.tiering.replace(code);
     }
 
     fn code_retired(&self, code: &'static CompiledCode) {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
+use merapi_classlib::management::CompilerUsage;
 use merapi_jit::Decline;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{Loader, vm};
@@ -19,15 +21,21 @@ pub struct Statistics(Mutex<Counts>);
 struct Counts {
     methods_compiled: u64,
     code_bytes: usize,
+    compile_time: Duration,
     declined: BTreeMap<Decline, u64>,
     deoptimizations: BTreeMap<Reason, u64>,
 }
 
 impl Statistics {
-    pub fn compiled(&self, code_bytes: usize) {
+    pub fn compiled(&self, code_bytes: usize, time: Duration) {
         let mut counts = self.0.lock();
         counts.methods_compiled += 1;
         counts.code_bytes += code_bytes;
+        counts.compile_time += time;
+    }
+
+    pub fn compiler_usage(&self) -> CompilerUsage {
+        CompilerUsage { time: self.0.lock().compile_time, code: merapi_jit::code_heap_usage() }
     }
 
     pub fn declined(&self, why: Decline) {

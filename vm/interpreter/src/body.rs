@@ -214,7 +214,7 @@ impl Body {
 
     /// The address of the code that takes over at the loop header `bci`.
     pub fn loop_entry(&self, bci: u32) -> Option<usize> {
-        self.history.get()?.lock().loop_entries.iter().find(|code| code.osr_bci == Some(bci)).map(|code| code.start)
+        self.history.get()?.lock().loop_entries.iter().rfind(|code| code.osr_bci == Some(bci)).map(|code| code.start)
     }
 
     /// After retired code, the method is profiled a while longer before it is reported again.

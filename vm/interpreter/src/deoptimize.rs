@@ -35,11 +35,9 @@ pub extern "C" fn at_exit(guard: u32, stub: Frame, thread: &mut Thread) -> Next 
     let guard = code.tables.guards[guard as usize];
     let at = JavaFrame { method: code.method_at(guard.method), bci: guard.bci.into() };
     Interpreter::get().host.deoptimized(code, guard.reason, at);
-    if guard.reason.retires_code()
-        && code.exits.fetch_add(1, Ordering::Relaxed) == Interpreter::get().tuning.tolerated_exits
-    {
+    if guard.reason.retires_code() && code.count_exit() {
         Body::of(at.method).note_surprise(at.bci, guard.reason);
-        code.retire();
+        Interpreter::get().host.report_stale(code);
     }
     thread.scope(|thread| {
         let (frame, bci) = match rebuild(stub, thread) {

@@ -17,7 +17,7 @@ mod unwind;
 
 use std::sync::OnceLock;
 
-use merapi_runtime::code::{CompiledCode, Helper};
+use merapi_runtime::code::{self, CompiledCode, Helper};
 use merapi_runtime::heap::{Outcome, Request, Slot};
 use merapi_runtime::profile::Reason;
 use merapi_runtime::thread::InterpretedFrame;
@@ -37,9 +37,6 @@ pub struct Tuning {
     pub report_interval: i32,
     /// How many turns a loop makes in one activation before it is reported.
     pub loop_report: u32,
-    /// How often code may leave for what it did not expect before it is retired. An exit costs far less than compiling
-    /// again, and each teaches the profile something.
-    pub tolerated_exits: u32,
     /// Whether to keep [`bytecodes_interpreted`].
     pub count_bytecodes: bool,
 }
@@ -50,6 +47,8 @@ pub trait Host: Sync {
     /// The method, or its loop at `osr_bci`, is hot and has no compiled code. This may block, and so collect.
     fn report_hot(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>);
     fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame);
+    /// The code leaves so often that it should be replaced. This must not block.
+    fn report_stale(&self, code: &'static CompiledCode);
     fn code_retired(&self, code: &'static CompiledCode);
     fn class_defined(&self, class: &'static Class, source: &str);
     fn collected(&self, request: Request, outcome: &Outcome);
@@ -77,14 +76,17 @@ impl Interpreter {
         arch::helper_address(helper)
     }
 
-    /// Whether the method, or its loop at `osr_bci`, is compiled.
-    pub fn has_code(method: &'static Method, osr_bci: Option<u32>) -> bool {
-        osr_bci.map_or(method.entry() != arch::interpreter_entry(), |bci| Body::of(method).loop_entry(bci).is_some())
+    /// The code in use for a method, or for its loop at `osr_bci`. It may be freed at the next safepoint.
+    pub fn code_for(method: &'static Method, osr_bci: Option<u32>) -> Option<&'static CompiledCode> {
+        code::containing(osr_bci.map_or(Some(method.entry()), |bci| Body::of(method).loop_entry(bci))?)
     }
 
-    /// Lets interpreted frames enter code that was compiled for a loop.
-    pub fn add_loop_entry(code: &'static CompiledCode) {
-        Body::of(code.method).add_loop_entry(code);
+    /// Makes the code the method's entry point, or lets interpreted frames enter it at its loop.
+    pub fn put_to_use(code: &'static CompiledCode) {
+        match code.osr_bci {
+            Some(_) => Body::of(code.method).add_loop_entry(code),
+            None => code.become_entry(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use merapi_interpreter::{Interpreter, Tuning};
@@ -36,6 +37,8 @@ pub struct Tiering {
     counts_bytecodes: bool,
     /// Whether a thread waits for the compilations that it asks for.
     waits: bool,
+    /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run.
+    is_held_back: AtomicBool,
     queue: Queue,
     /// Whether the compiler thread could be started.
     has_compiler: OnceLock<bool>,
@@ -53,6 +56,7 @@ impl Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
             waits: options.batch || all.deterministic || options.mode == ExecutionMode::Compiled,
+            is_held_back: (options.mode == ExecutionMode::Compiled).into(),
             queue: Queue::default(),
             has_compiler: OnceLock::new(),
             statistics: Statistics::default(),
@@ -69,12 +73,25 @@ impl Tiering {
             first_report,
             report_interval,
             loop_report,
-            tolerated_exits: 24,
             count_bytecodes: self.counts_bytecodes,
         }
     }
 
+    pub fn end_boot(&self) {
+        self.is_held_back.store(false, Ordering::Relaxed);
+    }
+
+    pub fn replace(&self, code: &'static CompiledCode) {
+        // The thread cannot wait here, so where it must, it asks again from the interpreter.
+        if self.waits || !self.queue.add(Task { method: code.method, osr_bci: code.osr_bci }, LOOP_HEAT) {
+            code.retire();
+        }
+    }
+
     pub fn request(&'static self, thread: &mut Thread, task: Task) {
+        if self.is_held_back.load(Ordering::Relaxed) {
+            return;
+        }
         let is_excluded =
             self.options.compile_only.as_ref().is_some_and(|only| !only.matches(&task.method.to_string()));
         if is_excluded || self.options.mode == ExecutionMode::Interpreted {
@@ -88,7 +105,11 @@ impl Tiering {
     }
 
     fn serve(&self, thread: &mut Thread) {
-        let publish = |code: &'static CompiledCode| _ = code.osr_bci.inspect(|_| Interpreter::add_loop_entry(code));
+        let publish = |code: &'static CompiledCode| {
+            let replaced = Interpreter::code_for(code.method, code.osr_bci);
+            Interpreter::put_to_use(code);
+            replaced.inspect(|stale| stale.retire());
+        };
         let linker = Linker { helper_address: Interpreter::helper_address, publish };
         let mut compiler = Compiler::new(linker, self.options.verify_ir || cfg!(debug_assertions))
             .unwrap_or_else(|cause| abort_boot(format_args!("Cannot compile for this processor ({cause}); use -Xint")));
@@ -96,7 +117,7 @@ impl Tiering {
         let (mut imported, mut exported) = (self.options.import_code.as_deref().and_then(read), CodeFile::default());
         loop {
             let (task, attempts) = thread.blocking(|| self.queue.take());
-            if Interpreter::has_code(task.method, task.osr_bci) {
+            if Interpreter::code_for(task.method, task.osr_bci).is_some_and(|code| !code.is_stale()) {
                 self.queue.finish(task, false);
                 continue;
             }
@@ -107,7 +128,7 @@ impl Tiering {
             let elapsed = started.elapsed();
             match outcome {
                 Ok(code) => {
-                    self.statistics.compiled(code.size);
+                    self.statistics.compiled(code.size, elapsed);
                     let how = if stored.is_some() { "imported" } else { "compiled" };
                     self.log(code.number, task, format_args!("{how}, {} bytes in {elapsed:.1?}", code.size));
                 }

@@ -83,17 +83,39 @@ impl CompiledCode {
         DIRECTORY.get_or_init(|| Mapping::anywhere(entries * size_of::<usize>()).ok()).as_ref()?;
         assumptions::register(thread, self, |code| {
             code.set_directory(std::ptr::from_ref(code).cast_mut());
-            if code.osr_bci.is_none() {
-                code.method.entry.store(code.start, Ordering::Release);
-            }
             publish(code);
         })
+    }
+
+    /// Only within `activate`.
+    pub fn become_entry(&self) {
+        self.method.entry.store(self.start, Ordering::Release);
     }
 
     fn set_directory(&self, value: *mut CompiledCode) {
         // A return address can be just past the last instruction, so the code's memory includes that byte.
         let granules = (self.start..=self.start + self.size).step_by(CODE_GRANULE);
         granules.filter_map(directory_entry).for_each(|entry| entry.store(value, Ordering::Release));
+    }
+
+    /// An exit costs a few microseconds and teaches the profile something. Compiling again costs about one for each byte.
+    fn tolerated_exits(&self) -> u32 {
+        16 + self.size as u32 / 16
+    }
+
+    /// Whether it has left so often that it is worth compiling again.
+    pub fn is_stale(&self) -> bool {
+        self.exits.load(Ordering::Relaxed) >= self.tolerated_exits()
+    }
+
+    /// Counts an exit that another compilation would avoid, and says whether the code has just become stale. Stale code
+    /// stays in use until it is replaced, unless it goes on leaving.
+    pub fn count_exit(&'static self) -> bool {
+        let exits = self.exits.fetch_add(1, Ordering::Relaxed) + 1;
+        if exits == self.tolerated_exits() * 8 {
+            self.retire();
+        }
+        exits == self.tolerated_exits()
     }
 
     /// Stops new calls from entering the code. Frames that are running it go on.
