@@ -54,8 +54,8 @@ unsafe fn invoke(
     let method = method.ok_or_else(|| thread.throw_null_pointer())?;
     let receiver = match dispatch {
         _ if method.access.is_static() => method.class().initialize(thread).map(|()| None)?,
-        // SAFETY: promised by the caller.
         CONSTRUCT => {
+            // SAFETY: promised by the caller.
             Some(unsafe { <&Class>::from_c(thread, target) }.and_then(|class| allocate_instance(thread, class))?)
         }
         // SAFETY: promised by the caller.

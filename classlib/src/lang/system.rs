@@ -10,6 +10,11 @@ use crate::binding::{Native, with_current_thread};
 use crate::{export, natives, options};
 
 pub static NATIVES: &[Native] = natives! {
+    // With no vector intrinsics, the Vector API picks its smallest shape and runs its plain Java code.
+    "jdk/internal/vm/vector/VectorSupport" {
+        "registerNatives" "()V" => crate::unsafe_access::register_natives;
+        "getMaxLaneCount" "(Ljava/lang/Class;)I" => |_: &mut Thread, _: Handle| Ok(-1);
+    }
     "java/lang/System" {
         "currentTimeMillis" "()J" => current_time;
         "nanoTime" "()J" => nano_time;

@@ -15,6 +15,7 @@ known_classes! {
 
 const CONSTRUCTOR: &str = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;\
     [Ljava/lang/Object;[I[Ljava/lang/Object;)V";
+const SUSPENDED: i32 = 0x10_0000;
 const IN_NATIVE: i32 = 0x40_0000;
 const UNKNOWN_DEPTH: i32 = -1;
 
@@ -81,7 +82,8 @@ fn snapshot<'w>(current: &Thread, thread: &'w Thread, owners: &Owners<'w>, detai
     });
     let state = [
         current.root(object).into(),
-        (status | if in_native { IN_NATIVE } else { 0 }).into(),
+        (status | if in_native { IN_NATIVE } else { 0 } | if thread.signals.is_suspended() { SUSPENDED } else { 0 })
+            .into(),
         current.root_nullable(obstacle.map(|obstacle| obstacle.lock)).into(),
         current.root_nullable(obstacle.and_then(|obstacle| obstacle.owner)).into(),
         blocked[0],
@@ -98,7 +100,7 @@ fn snapshot<'w>(current: &Thread, thread: &'w Thread, owners: &Owners<'w>, detai
 }
 
 fn snapshots(world: &mut World, ids: Option<&[i64]>, detail: Detail) -> Vec<Option<Snapshot>> {
-    let owned = detail.synchronizers.then(|| owned_synchronizers(world)).unwrap_or_default();
+    let owned = if detail.synchronizers { owned_synchronizers(world) } else { Default::default() };
     let owners = Owners::new(world);
     let all = || java_threads(world).map(|(_, thread)| Some(thread)).collect();
     let take = |thread: Option<_>| {
