@@ -20,15 +20,10 @@ pub fn link_native(thread: &mut Thread, method: &'static Method) -> Result<Nativ
         return Ok(function);
     }
     let names = jni_names(method.class().name, method.name(), method.descriptor());
-    if method.class().loader.is_boot() {
-        if let Some(function) = names.iter().find_map(|name| libraries::find_in_java_library(name)) {
-            return downcall::bind(thread, method, function);
-        }
-        // These classes ask the VM to register its own natives, which need no registering.
-        let asks_the_vm = [&b"jdk/internal/"[..], b"java/lang/"].iter().any(|p| method.class().name.starts_with(p));
-        if asks_the_vm && method.name() == b"registerNatives" && method.descriptor() == b"()V" {
-            return Ok(|_, _, _| Ok(Value::Void));
-        }
+    if method.class().loader.is_boot()
+        && let Some(function) = names.iter().find_map(|name| libraries::find_in_java_library(name))
+    {
+        return downcall::bind(thread, method, function);
     }
     for name in &names {
         let function = thread.scope(|thread| {

@@ -12,7 +12,7 @@ use crate::{export, natives, options};
 pub static NATIVES: &[Native] = natives! {
     // With no vector intrinsics, the Vector API picks its smallest shape and runs its plain Java code.
     "jdk/internal/vm/vector/VectorSupport" {
-        "registerNatives" "()V" => crate::unsafe_access::register_natives;
+        "registerNatives" "()I" => |_: &mut Thread| Ok(0);
         "getMaxLaneCount" "(Ljava/lang/Class;)I" => |_: &mut Thread, _: Handle| Ok(-1);
     }
     "java/lang/System" {

@@ -8,9 +8,11 @@ use parking_lot::Mutex;
 
 use crate::binding::{Native, natives};
 use crate::jni::new_direct_buffer;
+use crate::unsafe_access::register_natives;
 
 pub static NATIVES: &[Native] = natives! {
     "jdk/internal/perf/Perf" {
+        "registerNatives" "()V" => register_natives;
         "attach" "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" => attach;
         "createLong" "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;" => create_long;
         "createByteArray" "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;" => create_byte_array;
