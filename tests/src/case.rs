@@ -22,6 +22,8 @@ pub struct Case {
     pub stderr: Vec<String>,
     pub skipped: Vec<Mode>,
     pub periods: StressPeriods,
+    /// Words that the optimised IR must not contain.
+    pub lacks: Vec<String>,
 }
 
 impl Case {
@@ -54,6 +56,7 @@ impl Case {
             "stderr" => self.stderr.push(value.to_owned()),
             "stress_gc" => self.periods.gc = value.parse().ok()?,
             "stress_deopt" => self.periods.deopt = value.parse().ok()?,
+            "lacks" => self.lacks.extend(shlex::split(value)?),
             "skip" => {
                 let (name, _reason) = value.split_once(": ")?;
                 self.skipped.push(Mode::ALL.into_iter().find(|mode| mode.name() == name)?);
@@ -61,6 +64,11 @@ impl Case {
             _ => return None,
         }
         Some(())
+    }
+
+    /// Whether it uses the helpers that run code until it is compiled.
+    pub fn has_hot_code(&self) -> bool {
+        [" warm(", " repeat("].iter().any(|call| self.program.contains(call))
     }
 
     pub fn record(&self, stdout: &str) -> Outcome {

@@ -9,7 +9,8 @@ use merapi_options::Jdk;
 
 use crate::case::Case;
 use crate::mode::Mode;
-use crate::process::{Output, jvm, oracle, run, scratch, workspace};
+use crate::process::{Output, jvm, jvm_is_merapi, oracle, run, scratch};
+use crate::statistics::Statistics;
 use crate::{Outcome, javac};
 
 /// `-Xcomp` compiles much of the class library in every run, so the quick matrix has it for one test in so many.
@@ -40,20 +41,22 @@ pub fn trials(full_matrix: bool) -> Vec<Trial> {
 
 /// The tests, and the classes that they share.
 fn sources() -> (Vec<PathBuf>, Vec<PathBuf>) {
-    let list = |directory: PathBuf| directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> = list(workspace().join("tests/java")).flat_map(list).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
-    files.sort();
+    let files = javac::sources_in("tests/java");
     files.into_iter().partition(|file| !file.parent().is_some_and(|area| area.ends_with(SUPPORT)))
 }
 
-fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
+/// The directory of the compiled tests.
+pub fn classes() -> Outcome<PathBuf> {
     static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
         let (classes, (tests, support)) = (scratch().join("java"), sources());
         javac::compile_changed(&tests, &support, &classes).map(|()| classes)
     });
+    CLASSES.clone()
+}
+
+fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
     let directory = tempfile::tempdir()?;
-    vm.current_dir(&directory).args(&case.options).arg("-cp").arg(CLASSES.clone()?);
+    vm.current_dir(&directory).args(&case.options).arg("-cp").arg(classes()?);
     let library = case.path.with_extension("c");
     if library.exists() {
         build_library(&library, &directory.path().join(format!("lib{}.so", case.class)))?;
@@ -74,7 +77,15 @@ fn build_library(source: &Path, library: &Path) -> Outcome {
 
 fn check(case: &Case, mode: Mode) -> Outcome {
     let expected = case.stdout.as_ref().ok_or("no expected output: record it with MERAPI_RECORD=1")?;
-    launch(jvm()?.args(mode.options(case.periods)), case)?.prints(expected).map(drop)
+    let mut vm = jvm()?;
+    vm.args(mode.options(case.periods));
+    // Counting adds operations to the interpreter, so the two modes that users run go without.
+    let is_counted = jvm_is_merapi() && !matches!(mode, Mode::Default | Mode::Interpreted);
+    let statistics = is_counted.then(Statistics::new).transpose()?;
+    vm.args(statistics.as_ref().map(Statistics::option));
+    let output = launch(&mut vm, case)?;
+    output.prints(expected)?;
+    statistics.map_or(Ok(()), |statistics| statistics.check(&output, mode, case.has_hot_code()))
 }
 
 /// An expectation always comes from HotSpot, never from the VM under test.

@@ -4,10 +4,20 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::Outcome;
-use crate::process::{jdk_tool, run};
+use crate::process::{jdk_tool, run, workspace};
 
 /// The assembler in `java/support` is built on the JDK's own copy of ASM.
 pub const EXPORT_ASM: &str = "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED";
+
+/// The Java files in a directory of the project and in those directly below it, in order.
+pub fn sources_in(directory: &str) -> Vec<PathBuf> {
+    let list = |directory: &Path| directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<PathBuf> = list(&workspace().join(directory)).collect();
+    files.extend(files.clone().iter().flat_map(|below| list(below)));
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    files.sort();
+    files
+}
 
 pub fn compile(sources: &[&Path], classes: &Path) -> Outcome {
     let mut javac = jdk_tool("javac")?;

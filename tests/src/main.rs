@@ -1,13 +1,17 @@
-//! The tests that start a VM: Java programs in every mode, the launcher, and random programs.
+//! The tests that start a VM: Java programs in every mode, the launcher, random programs, mutants and the JIT's output.
 //! `docs/testing.md` is the manual.
 
 mod case;
+mod ir;
 mod java_suite;
 mod javac;
 mod launcher;
 mod mode;
+mod mutants;
 mod process;
 mod random;
+mod statistics;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -22,5 +26,8 @@ fn main() -> ExitCode {
     let mut trials = java_suite::trials(full_matrix);
     trials.extend(launcher::trials());
     trials.extend(random::trials(full_matrix));
+    if process::jvm_is_merapi() {
+        trials.extend([ir::trials(), mutants::trials(), transfer::trials()].into_iter().flatten());
+    }
     libtest_mimic::run(&arguments, trials).exit_code()
 }

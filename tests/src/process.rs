@@ -119,6 +119,11 @@ fn excerpt(text: &str) -> String {
     text.split_inclusive('\n').take(REPORTED_LINES).collect()
 }
 
+pub fn difference(expected: &str, printed: &str) -> String {
+    let difference = similar::TextDiff::from_lines(expected, printed);
+    excerpt(&difference.unified_diff().context_radius(1).header("expected", "printed").to_string())
+}
+
 /// Each check fails with the command line, so that the failure can be repeated by hand.
 impl Output {
     pub fn require(&self, holds: bool, complaint: impl FnOnce() -> String) -> Outcome<&Self> {
@@ -136,10 +141,7 @@ impl Output {
     }
 
     pub fn prints(&self, expected: &str) -> Outcome<&Self> {
-        self.require(self.stdout == expected, || {
-            let difference = similar::TextDiff::from_lines(expected, &self.stdout);
-            excerpt(&difference.unified_diff().context_radius(1).header("expected", "printed").to_string())
-        })
+        self.require(self.stdout == expected, || difference(expected, &self.stdout))
     }
 
     /// Standard error holds these texts in this order. With none, it is empty.

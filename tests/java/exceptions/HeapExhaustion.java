@@ -1,5 +1,6 @@
 // A full heap throws a catchable error, from compiled code too, after soft references are cleared, and the program goes on.
 // @options -Xmx24m -XX:MaxDirectMemorySize=1m
+// @stress_gc 101
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 

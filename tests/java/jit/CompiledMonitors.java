@@ -1,4 +1,5 @@
 // Monitors taken by compiled and inlined code are released by exceptions and survive deoptimisation and inflation.
+// @stress_gc 101
 public class CompiledMonitors extends Check {
     static final RuntimeException FAILURE = new RuntimeException("failure");
     int count;

@@ -1,5 +1,5 @@
 // Inlined methods appear in stack traces with their own lines, for explicit and implicit exceptions.
-// @stress_gc 401
+// @stress_gc 101
 public class InlinedTraces extends Check {
     interface Stage { int apply(int[] data, int key); }
 

@@ -1,4 +1,5 @@
 // A class that changed since its user was compiled fails at the instruction, every time, in hot code too.
+// @stress_gc 89
 import java.util.function.IntUnaryOperator;
 
 public class MissingMembers extends Check {

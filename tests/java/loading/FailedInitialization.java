@@ -1,5 +1,5 @@
 // A class whose initialiser threw stays unusable, with its subclasses, even through code compiled meanwhile.
-// @stress_gc 701
+// @stress_gc 307
 public class FailedInitialization extends Check {
     static int zero;
     static Throws escaped;

@@ -6,6 +6,7 @@
 
 mod arch;
 mod body;
+mod budget;
 mod code_map;
 mod deoptimize;
 mod invocation;
@@ -39,6 +40,8 @@ pub struct Tuning {
     pub loop_report: u32,
     /// Whether to keep [`bytecodes_interpreted`].
     pub count_bytecodes: bool,
+    /// How many bytecodes the classes of each custom loader may run.
+    pub bytecode_budget: Option<u32>,
 }
 
 /// Decides what to compile, and hears of the events that the runtime reports.

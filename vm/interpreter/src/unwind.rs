@@ -7,6 +7,7 @@ use merapi_runtime::profile::Reason;
 use merapi_runtime::{Obj, Thread, monitor};
 
 use crate::body::Source;
+use crate::budget;
 use crate::invocation::is_stub;
 use crate::machine::{Exit, Frame, Next, Op, Place, Ref, Slot};
 
@@ -61,6 +62,7 @@ pub fn leave(frame: Frame, thread: &mut Thread) -> Next {
 fn find_handler(frame: Frame, place: Place, thread: &mut Thread) -> Option<Next> {
     let body = frame.body();
     let Source::Bytecode(code) = &body.source else { return None };
+    budget::spend(body.method, 1).then_some(())?;
     let bci = body.bci_at(place);
     let is_check = matches!(place, Place::Before(_)) && !matches!(body.instruction(bci as u16), Instruction::Throw);
     body.note_surprise(bci, if is_check { Reason::Check } else { Reason::Exception });

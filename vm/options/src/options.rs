@@ -44,6 +44,7 @@ pub struct Options {
     pub management_agent: bool,
     pub deterministic: bool,
     pub statistics_file: Option<PathBuf>,
+    pub bytecode_budget: Option<u32>,
     pub class_log: Option<LogOutput>,
     pub gc_log: Option<LogOutput>,
 }
@@ -73,6 +74,7 @@ impl Default for Options {
             management_agent: false,
             deterministic: false,
             statistics_file: None,
+            bytecode_budget: None,
             class_log: None,
             gc_log: None,
         }

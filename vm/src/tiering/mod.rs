@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use merapi_interpreter::{Interpreter, Tuning};
 use merapi_jit::{Compiler, Decline, Linker, Request};
-use merapi_options::{CompilerOptions, ExecutionMode, Options};
+use merapi_options::{CompilerOptions, ExecutionMode, MethodPattern, Options};
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{JavaFrame, Thread, abort_boot, thread, vm};
@@ -35,6 +35,7 @@ const MAX_ATTEMPTS: u32 = 200;
 pub struct Tiering {
     options: &'static CompilerOptions,
     counts_bytecodes: bool,
+    bytecode_budget: Option<u32>,
     /// Whether a thread waits for the compilations that it asks for.
     waits: bool,
     /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run.
@@ -55,6 +56,7 @@ impl Tiering {
         Box::leak(Box::new(Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
+            bytecode_budget: all.bytecode_budget,
             waits: options.batch || all.deterministic || options.mode == ExecutionMode::Compiled,
             is_held_back: (options.mode == ExecutionMode::Compiled).into(),
             queue: Queue::default(),
@@ -74,6 +76,7 @@ impl Tiering {
             report_interval,
             loop_report,
             count_bytecodes: self.counts_bytecodes,
+            bytecode_budget: self.bytecode_budget,
         }
     }
 
@@ -92,9 +95,10 @@ impl Tiering {
         if self.is_held_back.load(Ordering::Relaxed) {
             return;
         }
-        let is_excluded =
-            self.options.compile_only.as_ref().is_some_and(|only| !only.matches(&task.method.to_string()));
-        if is_excluded || self.options.mode == ExecutionMode::Interpreted {
+        let is_included = |only| self.queue.admits(task, || MethodPattern::matches(only, &task.method.to_string()));
+        if self.options.mode == ExecutionMode::Interpreted
+            || !self.options.compile_only.as_ref().is_none_or(is_included)
+        {
             return;
         }
         let start = || thread::spawn("compiler", COMPILER_STACK_SIZE, |thread| self.serve(thread)).is_ok();

@@ -27,6 +27,11 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// Asks `is_wanted` once for each task, since under `-Xcomp` one that is turned away comes back at every call.
+    pub fn admits(&self, task: Task, is_wanted: impl FnOnce() -> bool) -> bool {
+        *self.tasks.lock().attempts.entry(task).or_insert_with(|| if is_wanted() { 0 } else { u32::MAX }) != u32::MAX
+    }
+
     /// False if the task has been given up.
     pub fn add(&self, task: Task, heat: u64) -> bool {
         let tasks = &mut *self.tasks.lock();

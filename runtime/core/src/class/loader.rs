@@ -1,6 +1,7 @@
 //! Class loaders: a name space each, and the memory of the classes that they define.
 
 use std::fmt;
+use std::sync::atomic::AtomicU64;
 use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashMap;
@@ -36,6 +37,8 @@ pub struct Loader {
     pub arena: Arena,
     /// What its classes keep alive: mirrors and constants.
     pub roots: RootTable,
+    /// What its classes have used of `-XX:BytecodeBudget`.
+    pub bytecodes_spent: AtomicU64,
 }
 
 static BOOT: LazyLock<Loader> = LazyLock::new(|| Loader::new(LoaderKind::Boot, "'bootstrap'".into(), None));
@@ -43,10 +46,10 @@ static OTHERS: Mutex<Vec<&'static Loader>> = Mutex::new(Vec::new());
 
 impl Loader {
     fn new(kind: LoaderKind, description: String, object: Option<Obj<'_>>) -> Loader {
-        let (classes, defined, packages, unnamed_module, arena) = Default::default();
+        let (classes, defined, packages, unnamed_module, arena, bytecodes_spent) = Default::default();
         let roots = RootTable::default();
         let object = object.and_then(|object| roots.add(Some(object)));
-        Loader { kind, description, object, classes, defined, packages, unnamed_module, arena, roots }
+        Loader { kind, description, object, classes, defined, packages, unnamed_module, arena, roots, bytecodes_spent }
     }
 
     pub fn boot() -> &'static Loader {

@@ -17,6 +17,7 @@ pub use stack::Operand;
 use self::emit::{Buffer, Label};
 use crate::Interpreter;
 use crate::body::{Source, frame_types, parameter_kinds};
+use crate::budget;
 use crate::code_map::{Deferred, Site};
 use crate::machine::Slot;
 use crate::ops::objects::MethodMonitor;
@@ -109,6 +110,7 @@ impl Translator {
         self.enter_monitor();
         self.buffer.find_labels(code, self.method.class().file.is_some_and(|file| file.major_version >= 51));
         let counts_bytecodes = Interpreter::get().tuning.count_bytecodes;
+        let has_budget = budget::of(self.method).is_some();
         let mut types: Option<FrameTypes> = None;
         let (mut is_reachable, mut starts_block) = (true, true);
         let mut instructions = bytecode::instructions(code.bytecode).peekable();
@@ -125,6 +127,9 @@ impl Translator {
             }
             if counts_bytecodes && starts_block {
                 self.buffer.emit(control::count_bytecodes, self.block_length(code, bci));
+            }
+            if has_budget && starts_block {
+                self.buffer.emit(budget::charge, self.block_length(code, bci));
             }
             let store = match instructions.peek() {
                 Some(&(next, Instruction::Store(_, local))) if self.buffer.label(next).is_none() => Some(local),

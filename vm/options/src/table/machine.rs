@@ -39,6 +39,8 @@ pub const RUNTIME: Section = Section { title: "Run time", definitions: &[
     define("-Xlog", ":<gc|class+load>[:stdout|stderr|<file>]", "Log collections or class loading.", Prefix(logging::configure)),
     define("Stats", "<file>", "Write the VM's counters to a file at exit.",
         Setting(|options, file| store(&mut options.statistics_file, Ok(Some(file.text.into()))))),
+    define("BytecodeBudget", "<n>", "Interpret about n bytecodes for each custom class loader, then throw InternalError.",
+        Setting(|options, budget| store(&mut options.bytecode_budget, budget.optional_count()))),
     define("Deterministic", "", "Make the VM's own choices repeat from run to run, for measuring and debugging.",
         Toggle(|options, on| options.deterministic = on)),
 ]};
