@@ -1,6 +1,6 @@
 //! Operations on numbers that the processor does in one instruction, and facts about the processor.
 
-use merapi_runtime::{Result, Thread};
+use merapi_runtime::{Result, Thread, math};
 
 use crate::binding::{Native, natives};
 
@@ -18,6 +18,12 @@ pub static NATIVES: &[Native] = natives! {
     }
     "java/lang/Math" {
         "sqrt" "(D)D" => square_root;
+        "sin" "(D)D" => elementary::<{ math::SIN }>;
+        "cos" "(D)D" => elementary::<{ math::COS }>;
+        "tan" "(D)D" => elementary::<{ math::TAN }>;
+        "exp" "(D)D" => elementary::<{ math::EXP }>;
+        "log" "(D)D" => elementary::<{ math::LOG }>;
+        "pow" "(DD)D" => power;
         "fma" "(DDD)D" => fuse_doubles;
         "fma" "(FFF)F" => fuse_floats;
     }
@@ -54,6 +60,14 @@ fn double_from_bits(_: &mut Thread, bits: i64) -> Result<f64> {
 
 fn square_root(_: &mut Thread, value: f64) -> Result<f64> {
     Ok(value.sqrt())
+}
+
+fn elementary<const FUNCTION: usize>(_: &mut Thread, value: f64) -> Result<f64> {
+    Ok(math::elementary::<FUNCTION>(value))
+}
+
+fn power(_: &mut Thread, base: f64, exponent: f64) -> Result<f64> {
+    Ok(math::power(base, exponent))
 }
 
 // The bytecode of `Math.fma` computes with `BigDecimal`.

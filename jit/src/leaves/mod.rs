@@ -1,19 +1,26 @@
 //! Functions in Rust that compiled code calls directly. None collects, blocks or throws, so a call of one is no safepoint.
 
+mod big_numbers;
+mod digests;
+mod numbers;
+mod objects;
 pub mod slow_paths;
 mod strings;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use merapi_runtime::{Id, Method, Obj, Thread, array, link};
+use merapi_runtime::math::{COS, EXP, LOG, SIN, TAN};
+use merapi_runtime::{Method, Obj, Primitive, Thread};
 use serde::{Deserialize, Serialize};
 
-/// What a leaf for a Java method gives when it has done nothing, and the method must run instead.
+/// What a leaf for a method that returns an int or nothing gives when it has done nothing, and the method must run
+/// instead. One for a method that returns an object gives null.
 pub const DECLINED: i64 = i64::MIN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
-    /// Its result depends on its arguments alone.
+    /// Its result depends on its arguments alone, and it never declines.
     Pure,
     Reads,
     /// It may not be removed, but can be repeated unnoticed.
@@ -34,24 +41,54 @@ struct Entry {
 }
 
 macro_rules! entries {
-    ($($name:literal => $effect:ident $function:path;)*) => {
+    ($($name:literal => $effect:ident $function:expr;)*) => {
         &[$(Entry { name: $name, effect: Effect::$effect, address: || $function as *const () as usize }),*]
     };
 }
 
 const TABLE: &[Entry] = entries! {
     "stress is due" => Internal stress_is_due;
-    "float remainder" => Pure float_remainder;
-    "double remainder" => Pure double_remainder;
-    "select" => Reads select;
-    "clone" => Internal clone;
-    "java/lang/System.arraycopy(" => Writes array_copy;
+    "float remainder" => Pure numbers::float_remainder;
+    "double remainder" => Pure numbers::double_remainder;
+    "select" => Reads objects::select;
+
+    "java/lang/Math.sin(" => Pure numbers::elementary::<SIN>;
+    "java/lang/Math.cos(" => Pure numbers::elementary::<COS>;
+    "java/lang/Math.tan(" => Pure numbers::elementary::<TAN>;
+    "java/lang/Math.exp(" => Pure numbers::elementary::<EXP>;
+    "java/lang/Math.log(" => Pure numbers::elementary::<LOG>;
+    "java/lang/Math.pow(" => Pure numbers::power;
+
+    "java/lang/System.arraycopy(" => Writes objects::array_copy;
+    "java/lang/Object.clone(" => Internal objects::clone;
+    "java/lang/Class.isArray(" => Pure objects::is_array;
+    "java/lang/Class.isInterface(" => Pure objects::is_interface;
+    "java/lang/Class.isPrimitive(" => Pure objects::is_primitive;
+    "java/lang/Class.isInstance(" => Pure objects::is_instance;
+    "java/lang/Class.isAssignableFrom(" => Reads objects::is_assignable_from;
+    "java/lang/reflect/Array.newArray(" => Internal objects::new_array;
+    "java/lang/reflect/Array.getLength(" => Reads objects::length;
+    "java/util/Arrays.equals([B[B" => Reads strings::equals;
+
     "java/lang/StringLatin1.equals(" => Reads strings::equals;
-    "java/lang/StringLatin1.indexOfChar(" => Reads strings::index_of_char;
+    "java/lang/StringLatin1.indexOfChar(" => Reads strings::index_of_byte;
+    "java/lang/StringLatin1.indexOf([BI[B" => Reads strings::index_of_text;
     "java/lang/StringLatin1.inflate([BI[C" => Writes strings::inflate;
     "java/lang/StringLatin1.inflate([BI[B" => Writes strings::inflate;
+    "java/lang/StringUTF16.indexOfChar(" => Reads strings::index_of_char;
     "java/lang/StringUTF16.compress([CI[B" => Writes strings::compress;
     "java/lang/StringCoding.hasNegatives(" => Reads strings::has_negatives;
+
+    "java/math/BigInteger.implMultiplyToLen(" => Writes big_numbers::multiply;
+    "java/math/BigInteger.implSquareToLen(" => Writes big_numbers::square;
+    "java/math/BigInteger.implMontgomeryMultiply(" => Writes big_numbers::montgomery_multiply;
+    "java/math/BigInteger.implMontgomerySquare(" => Writes big_numbers::montgomery_square;
+
+    "sun/security/provider/MD5.implCompress0(" => Writes digests::md5;
+    "sun/security/provider/SHA.implCompress0(" => Writes digests::sha1;
+    "sun/security/provider/SHA2.implCompress0(" => Writes digests::sha256;
+    "sun/security/provider/SHA5.implCompress0(" => Writes digests::sha512;
+    "java/util/zip/CRC32.updateBytes0(" => Reads digests::crc32;
 };
 
 impl Leaf {
@@ -59,17 +96,11 @@ impl Leaf {
     pub const FLOAT_REMAINDER: Leaf = Leaf(1);
     pub const DOUBLE_REMAINDER: Leaf = Leaf(2);
     pub const SELECT: Leaf = Leaf(3);
-    pub const CLONE: Leaf = Leaf(4);
 
     pub fn for_method(method: &Method) -> Option<Leaf> {
         let matches = |entry: &Entry| {
-            let rest = entry
-                .name
-                .as_bytes()
-                .strip_prefix(method.class().name)?
-                .strip_prefix(b".")?
-                .strip_prefix(method.name())?;
-            method.descriptor().starts_with(rest).then_some(())
+            let member = entry.name.as_bytes().strip_prefix(method.class().name)?.strip_prefix(b".")?;
+            method.descriptor().starts_with(member.strip_prefix(method.name())?).then_some(())
         };
         TABLE.iter().position(|entry| matches(entry).is_some()).map(|index| Leaf(index as u16))
     }
@@ -86,17 +117,12 @@ impl Leaf {
         self.entry().effect
     }
 
-    /// Whether it gives an int, or nothing, as a long that can also be [`DECLINED`].
-    pub fn can_decline(self) -> bool {
-        self.effect() != Effect::Pure
-    }
-
     pub fn address(self) -> usize {
         (self.entry().address)()
     }
 }
 
-/// The result of a leaf that can decline.
+/// An int, or [`DECLINED`].
 #[repr(transparent)]
 pub struct Attempt(i64);
 
@@ -105,6 +131,19 @@ impl Attempt {
     fn of(work: impl FnOnce() -> Option<i32>) -> Attempt {
         Attempt(work().map_or(DECLINED, i64::from))
     }
+}
+
+type Nullable<'t> = Option<Obj<'t>>;
+
+#[inline(always)]
+fn range(start: i32, count: i32) -> Option<Range<usize>> {
+    let start = usize::try_from(start).ok()?;
+    Some(start..start + usize::try_from(count).ok()?)
+}
+
+#[inline(always)]
+fn elements<T: Primitive>(array: Nullable<'_>, start: i32, count: i32) -> Option<&[T]> {
+    array?.view_as().get(range(start, count)?)
 }
 
 static STRESS_INTERVAL: AtomicU32 = AtomicU32::new(0);
@@ -118,34 +157,4 @@ pub fn stress_exits(interval: u32) {
 extern "C" fn stress_is_due(_: &Thread) -> i64 {
     let interval = STRESS_INTERVAL.load(Relaxed);
     (interval != 0 && STRESS_COUNT.fetch_add(1, Relaxed) % interval == interval - 1).into()
-}
-
-extern "C" fn float_remainder(_: &Thread, left: f32, right: f32) -> f32 {
-    left % right
-}
-
-extern "C" fn double_remainder(_: &Thread, left: f64, right: f64) -> f64 {
-    left % right
-}
-
-/// `None` if the selection would throw.
-extern "C" fn select(_: &Thread, receiver: Obj<'_>, method: Id<Method>) -> Option<&'static Method> {
-    link::select(receiver.class(), method.get()).ok()
-}
-
-extern "C" fn clone<'t>(thread: &'t mut Thread, array: Obj<'_>) -> Option<Obj<'t>> {
-    // SAFETY: it is an object, and an array needs no finalizer.
-    unsafe { thread.try_clone(array.address()) }
-}
-
-/// Copying again what was copied before an element failed its check does no harm, as the arrays then differ.
-extern "C" fn array_copy(
-    _: &Thread,
-    source: Option<Obj<'_>>,
-    from: i32,
-    target: Option<Obj<'_>>,
-    to: i32,
-    count: i32,
-) -> Attempt {
-    Attempt::of(|| array::copy(source?, from, target?, to, count).ok().map(|()| 0))
 }

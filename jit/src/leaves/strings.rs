@@ -1,58 +1,65 @@
-//! The loops behind `String`, which the Rust compiler vectorises.
+//! The loops behind `String`, which the Rust compiler and `memchr` vectorise.
 
-use std::ops::Range;
+use merapi_runtime::Thread;
 
-use merapi_runtime::{Obj, Thread};
+use super::{Attempt, Nullable, elements, range};
 
-use super::Attempt;
+/// Below this many bytes, setting up a vectorised search costs more than it saves.
+const SHORT_TEXT: usize = 64;
 
-type Array<'t> = Option<Obj<'t>>;
-
-fn range(start: i32, count: i32) -> Option<Range<usize>> {
-    let start = usize::try_from(start).ok()?;
-    Some(start..start + usize::try_from(count).ok()?)
+pub extern "C" fn equals(_: &Thread, left: Nullable<'_>, right: Nullable<'_>) -> Attempt {
+    Attempt::of(|| Some((left.map(|left| left.view_as::<u8>()) == right.map(|right| right.view_as())).into()))
 }
 
-fn bytes(array: Array<'_>, start: i32, count: i32) -> Option<&[u8]> {
-    array?.as_slice().get(range(start, count)?)
+fn position(from: i32, found: Option<usize>) -> Option<i32> {
+    Some(found.map_or(-1, |at| from + at as i32))
 }
 
-pub extern "C" fn equals(_: &Thread, left: Array<'_>, right: Array<'_>) -> Attempt {
-    Attempt::of(|| Some((left?.as_slice::<u8>() == right?.as_slice::<u8>()).into()))
-}
-
-pub extern "C" fn index_of_char(_: &Thread, value: Array<'_>, wanted: i32, from: i32, end: i32) -> Attempt {
+pub extern "C" fn index_of_byte(_: &Thread, value: Nullable<'_>, wanted: i32, from: i32, end: i32) -> Attempt {
     Attempt::of(|| {
-        let text = bytes(value, from, end.checked_sub(from)?)?;
-        let found = u8::try_from(wanted).ok().and_then(|wanted| memchr::memchr(wanted, text));
-        Some(found.map_or(-1, |at| from + at as i32))
+        let text = elements(value, from, end.checked_sub(from)?)?;
+        position(from, u8::try_from(wanted).ok().and_then(|wanted| memchr::memchr(wanted, text)))
     })
 }
 
-pub extern "C" fn has_negatives(_: &Thread, array: Array<'_>, start: i32, count: i32) -> Attempt {
-    Attempt::of(|| Some((!bytes(array, start, count)?.is_ascii()).into()))
+pub extern "C" fn index_of_char(_: &Thread, value: Nullable<'_>, wanted: i32, from: i32, end: i32) -> Attempt {
+    Attempt::of(|| {
+        let (text, wanted) = (elements::<u16>(value, from, end.checked_sub(from)?)?, u16::try_from(wanted).ok()?);
+        let (blocks, _) = text.as_chunks::<16>();
+        let skipped = 16 * blocks.iter().take_while(|block| !block.iter().fold(false, |any, &unit| any | (unit == wanted))).count();
+        position(from, text[skipped..].iter().position(|&unit| unit == wanted).map(|at| skipped + at))
+    })
+}
+
+pub extern "C" fn index_of_text(_: &Thread, value: Nullable<'_>, end: i32, wanted: Nullable<'_>, count: i32, from: i32) -> Attempt {
+    Attempt::of(|| {
+        let (text, wanted) = (elements::<u8>(value, from, end.checked_sub(from)?)?, elements::<u8>(wanted, 0, count)?);
+        let first = *wanted.first()?;
+        let found = match text.len() {
+            0..SHORT_TEXT => memchr::memchr_iter(first, text).find(|&at| text[at..].starts_with(wanted)),
+            _ => memchr::memmem::find(text, wanted),
+        };
+        position(from, found)
+    })
+}
+
+pub extern "C" fn has_negatives(_: &Thread, array: Nullable<'_>, start: i32, count: i32) -> Attempt {
+    Attempt::of(|| Some((!elements::<u8>(array, start, count)?.is_ascii()).into()))
 }
 
 /// The target is an array of chars, or of bytes that holds chars.
-pub extern "C" fn inflate(_: &Thread, source: Array<'_>, from: i32, target: Array<'_>, to: i32, count: i32) -> Attempt {
+pub extern "C" fn inflate(_: &Thread, source: Nullable<'_>, from: i32, target: Nullable<'_>, to: i32, count: i32) -> Attempt {
     Attempt::of(|| {
-        let text = bytes(source, from, count).filter(|_| source != target)?;
+        let text = elements::<u8>(source, from, count).filter(|_| source != target)?;
         let write = |units: &mut [u16]| units.iter_mut().zip(text).for_each(|(unit, &byte)| *unit = byte.into());
         target?.write_as(range(to, count)?, write).map(|()| 0)
     })
 }
 
 /// Gives the count, or zero if a char does not fit a byte.
-pub extern "C" fn compress(
-    _: &Thread,
-    source: Array<'_>,
-    from: i32,
-    target: Array<'_>,
-    to: i32,
-    count: i32,
-) -> Attempt {
+pub extern "C" fn compress(_: &Thread, source: Nullable<'_>, from: i32, target: Nullable<'_>, to: i32, count: i32) -> Attempt {
     Attempt::of(|| {
-        let units = source?.as_slice::<u16>().get(range(from, count)?)?;
+        let units = elements::<u16>(source, from, count)?;
         if units.iter().fold(0, |all, unit| all | unit) > 0xFF {
             return Some(0);
         }

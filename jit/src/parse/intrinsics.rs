@@ -4,14 +4,14 @@ use merapi_runtime::classfile::bytecode::{Condition as Relation, Operator};
 use merapi_runtime::classfile::{BasicType, Kind};
 use merapi_runtime::heap::layout::{HASH_SHIFT, STATUS_OFFSET};
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{Class, Method, jdk};
+use merapi_runtime::{Annotation, Method, jdk};
 
 use super::Parser;
 use super::calls::Invocation;
 use super::objects::element_access;
 use crate::build::mirror_type;
 use crate::ir::{Access, Alias, Binary, Callee, Comparison, Condition, Node, Op, Type, Unary, Value};
-use crate::leaves::{DECLINED, Leaf};
+use crate::leaves::{DECLINED, Effect, Leaf};
 
 /// What came of trying an intrinsic.
 pub(super) enum Expansion {
@@ -55,15 +55,15 @@ impl Parser<'_, '_, '_, '_> {
     pub(super) fn intrinsic(&mut self, method: &'static Method, invocation: &Invocation) -> Option<Option<()>> {
         let class = Some(method.class()).filter(|class| class.loader.is_boot())?;
         let expansion = match class.name.strip_prefix(b"java/lang/") {
-            _ if let Some(leaf) = Leaf::for_method(method) => self.leaf(leaf, invocation),
             Some(name) => self.language(name, method, invocation),
             None if class.name == b"jdk/internal/misc/Unsafe" => self.unsafe_access(method, invocation),
             None if class.name == b"jdk/internal/util/Preconditions" && method.name() == b"checkIndex" => {
                 self.check_index(invocation)
             }
+            None if class.name == b"jdk/internal/reflect/Reflection" && method.name() == b"getCallerClass" => self.caller_class(),
             None => None,
         };
-        Some(match expansion? {
+        Some(match expansion.or_else(|| self.leaf(method, invocation))? {
             Expansion::Value(value) => {
                 self.discard(invocation.slots);
                 invocation.result.kind.inspect(|_| self.push(value));
@@ -87,7 +87,6 @@ impl Parser<'_, '_, '_, '_> {
             (b"Object", b"hashCode", &[object]) | (b"System", b"identityHashCode", &[object]) => {
                 return Some(Expansion::Done(self.identity_hash(method, object, invocation)));
             }
-            (b"Object", b"clone", &[object]) => return self.clone_array(object),
             (b"Thread", b"currentThread", []) => builder.node(Op::CurrentThread, &[], result.non_null()),
             (b"Integer" | b"Long", b"rotateRight", &[value, count]) => {
                 let count = builder.node(Op::Unary(Unary::Negate), &[count], Type::INT);
@@ -175,11 +174,11 @@ impl Parser<'_, '_, '_, '_> {
         self.conclude(outcomes)
     }
 
-    fn clone_array(&mut self, array: Value) -> Option<Expansion> {
-        let ty = Some(self.builder.type_of(array)).filter(|ty| ty.class.is_some_and(Class::is_array))?;
-        let copy = self.builder.node(Op::Leaf(Leaf::CLONE), &[array], Type { is_non_null: false, ..ty });
-        let is_null = self.builder.is_zero(copy);
-        Some(self.guard(is_null.negated(), Reason::Allocation).map(|_| copy).into())
+    /// The class that called the current method, if that call was inlined and made directly.
+    fn caller_class(&mut self) -> Option<Expansion> {
+        let [.., caller, asker] = self.shared.active[..] else { return None };
+        let is_direct = !caller.class().loader.is_boot() && !caller.class().loader.is_for_reflection() && !caller.is_hidden();
+        (is_direct && asker.has(Annotation::CallerSensitive)).then(|| Expansion::Value(self.builder.mirror(caller.class())))
     }
 
     fn check_index(&mut self, invocation: &Invocation) -> Option<Expansion> {
@@ -197,16 +196,21 @@ impl Parser<'_, '_, '_, '_> {
         )
     }
 
-    /// A leaf declines whatever would throw, and the method itself is then run.
-    fn leaf(&mut self, leaf: Leaf, invocation: &Invocation) -> Option<Expansion> {
-        (self.surprises(Reason::Speculation) == 0).then_some(())?;
-        if !leaf.can_decline() {
-            return Some(Expansion::Value(self.builder.node(Op::Leaf(leaf), &invocation.arguments, invocation.result)));
+    /// A leaf declines whatever would throw or collect, and the method itself is then run.
+    fn leaf(&mut self, method: &'static Method, invocation: &Invocation) -> Option<Expansion> {
+        let leaf = Leaf::for_method(method).filter(|_| self.surprises(Reason::Speculation) == 0)?;
+        let (op, arguments) = (Op::Leaf(leaf), &invocation.arguments);
+        if leaf.effect() == Effect::Pure {
+            return Some(Expansion::Value(self.builder.node(op, arguments, invocation.result)));
         }
+        let (ty, declined) = match invocation.result.kind {
+            _ if method.name() == b"clone" => (Type { is_non_null: false, ..self.builder.type_of(arguments[0]) }, 0),
+            Some(Kind::Reference) => (invocation.result, 0),
+            _ => (Type::LONG, DECLINED),
+        };
         let exit = self.exit(Reason::Speculation);
-        let result = self.builder.node(Op::Leaf(leaf), &invocation.arguments, Type::LONG);
-        let declined = self.builder.constant(Kind::Long, DECLINED as u64);
+        let (result, declined) = (self.builder.node(op, arguments, ty), self.builder.constant(ty.kind?, declined as u64));
         self.builder.guard(Condition::new(Comparison::Equal, result, declined).negated(), |_| exit);
-        Some(Expansion::Value(self.builder.node(Op::Convert(BasicType::Int), &[result], Type::INT)))
+        Some(Expansion::Value(if ty == Type::LONG { self.builder.convert(result, BasicType::Int) } else { result }))
     }
 }

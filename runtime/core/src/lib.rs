@@ -7,6 +7,7 @@ pub mod code;
 mod host;
 pub mod jdk;
 pub mod link;
+pub mod math;
 pub mod memory;
 mod object;
 pub mod profile;

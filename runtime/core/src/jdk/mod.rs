@@ -3,6 +3,7 @@
 mod boxes;
 mod buffers;
 mod classes;
+mod digests;
 mod fields;
 mod known;
 mod lang;
@@ -12,6 +13,7 @@ mod reflection;
 pub use boxes::{box_class, box_value, unbox};
 pub use buffers::*;
 pub use classes::*;
+pub use digests::*;
 pub use fields::*;
 pub use known::{KnownClass, KnownField, KnownMethod};
 pub use lang::*;

@@ -1,10 +1,11 @@
 //! The elements of arrays.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use merapi_classfile::descriptor::BasicType;
 use merapi_heap::layout::{ARRAY_BASE, ARRAY_LENGTH_OFFSET};
-use merapi_heap::write_barrier_range;
+use merapi_heap::{ShapeKind, write_barrier_range};
 
 use super::access::{load_value, store_bits};
 use super::{Obj, Primitive, Reference, Storable};
@@ -47,23 +48,26 @@ impl<'t> Obj<'t> {
         unsafe { std::ptr::copy(values.as_ptr(), self.primitive_address(index, values.len()), values.len()) }
     }
 
-    /// Lets `write` change a range of a primitive array, seen as an array of `T`. `None` if the array is too short.
-    /// `write` must not read the same array through another slice.
-    #[inline]
-    pub fn write_as<T: Primitive, R>(
-        self,
-        range: std::ops::Range<usize>,
-        write: impl FnOnce(&mut [T]) -> R,
-    ) -> Option<R> {
-        let class = self.class();
-        let bytes =
-            (class.is_array() && !class.is_reference_array()).then(|| self.length() << class.shape.element_shift)?;
-        (range.start <= range.end && range.end <= bytes / size_of::<T>()).then(|| {
-            // SAFETY: the range lies in the array, whose elements are aligned for any `T`, and any bits are a `T`.
-            write(unsafe {
-                std::slice::from_raw_parts_mut(((self.address() + ARRAY_BASE) as *mut T).add(range.start), range.len())
-            })
-        })
+    /// A primitive array's bytes, seen as an array of `T`. It is empty for any other object.
+    #[inline(always)]
+    fn raw_view<T: Primitive>(self) -> *mut [T] {
+        let shape = &self.class().shape;
+        let bytes = if shape.kind == ShapeKind::PrimitiveArray { self.length() << shape.element_shift } else { 0 };
+        std::ptr::slice_from_raw_parts_mut((self.address() + ARRAY_BASE) as *mut T, bytes / size_of::<T>())
+    }
+
+    /// The bytes of a primitive array of any type, as an array of `T`.
+    #[inline(always)]
+    pub fn view_as<T: Primitive>(self) -> &'t [T] {
+        // SAFETY: the view lies in the array, whose elements are aligned for any `T`, and any bits are a `T`.
+        unsafe { &*self.raw_view() }
+    }
+
+    /// Lets `write` change a range of such a view, unless that is too short. It must not read the array in another way.
+    #[inline(always)]
+    pub fn write_as<T: Primitive, R>(self, range: Range<usize>, write: impl FnOnce(&mut [T]) -> R) -> Option<R> {
+        // SAFETY: as in `view_as`.
+        unsafe { &mut *self.raw_view() }.get_mut(range).map(write)
     }
 
     /// An element of an array of references.
