@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
-use cranelift_module::ModuleResult;
+use cranelift_module::{ModuleError, ModuleResult};
 use merapi_runtime::code::CODE_GRANULE;
 use merapi_runtime::heap::Pool;
 use merapi_runtime::heap::layout::{CODE_END, CODE_START};
@@ -85,7 +85,7 @@ impl JITMemoryProvider for Provider {
     }
 
     fn finalize(&mut self, _: BranchProtection) -> ModuleResult<()> {
-        self.0.lock().iter().for_each(|allocation| arch::publish_code(allocation.0.clone()));
-        Ok(())
+        let published = self.0.lock().iter().try_for_each(|allocation| arch::publish_code(allocation.0.clone()));
+        published.map_err(|err| ModuleError::Allocation { err })
     }
 }

@@ -42,7 +42,7 @@ pub struct Request<'a> {
     pub trusts_call_sites: bool,
     /// Whether to let [`stress_exits`] strike in the code.
     pub stresses_exits: bool,
-    /// Gets the name of each pass that has changed the graph, and the graph as text.
+    /// Gets the name of each pass that has changed the graph, and the graph as text; last, the machine code.
     pub print: Option<&'a dyn Fn(&str, &str)>,
 }
 
@@ -119,7 +119,9 @@ impl Compiler {
         let mut graph = parse::parse(request, &mut knowledge)?;
         passes::optimize(&mut graph, &mut knowledge, &mut Observer { request, verifies: self.verifies });
         let (classes, result) = (knowledge.classes(), request.method.return_type().kind());
-        let artifact = knowledge.thread.blocking(|| self.backend.compile(&graph, &classes, &*self.isa, result))?;
+        let lower = || self.backend.compile(&graph, &classes, &*self.isa, result, request.print.is_some());
+        let artifact = knowledge.thread.blocking(lower)?;
+        request.print.zip(self.backend.listing()).inspect(|(print, listing)| print("lowering", listing));
         Ok((Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact }, knowledge))
     }
 

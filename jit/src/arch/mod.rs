@@ -1,7 +1,7 @@
 //! What differs between processors.
 
-#[cfg(target_arch = "x86_64")]
-mod x86_64;
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+mod native;
 
-#[cfg(target_arch = "x86_64")]
-pub use x86_64::*;
+pub use native::*;

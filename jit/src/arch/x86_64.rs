@@ -1,6 +1,7 @@
 //! x86-64.
 
 use std::arch::naked_asm;
+use std::io;
 use std::ops::Range;
 
 use cranelift_codegen::binemit::Reloc;
@@ -13,7 +14,9 @@ pub const ORDERS_STORES: bool = true;
 pub const RELOCATIONS: &[Reloc] = &[Reloc::Abs8, Reloc::X86CallPCRel4, Reloc::X86PCRel4];
 
 /// Makes code that has just been written safe for any thread to run. The processor sees to that itself.
-pub fn publish_code(_: Range<usize>) {}
+pub fn publish_code(_: Range<usize>) -> io::Result<()> {
+    Ok(())
+}
 
 /// Calls `function(first, second, thread)` and leaves its result in the thread, with every register as it was.
 ///

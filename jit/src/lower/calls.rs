@@ -131,7 +131,7 @@ impl Lowering<'_> {
                 return self.interface_target(class, method);
             }
         };
-        (method, self.ins().load(POINTER, TRUSTED, method, METHOD_ENTRY as i32))
+        (method, self.load_acquiring(POINTER, method, METHOD_ENTRY as i32))
     }
 
     /// Looks `key` up in the interface table of `class`. Goes on with the value, or to `miss`.
@@ -153,7 +153,7 @@ impl Lowering<'_> {
         let (miss, done) = (self.cold_block(), self.builder.create_block());
         let [word, entry] = [(); 2].map(|()| self.builder.append_block_param(done, POINTER));
         let target = self.look_up(class, method, miss);
-        let direct = self.ins().load(POINTER, TRUSTED, target, METHOD_ENTRY as i32);
+        let direct = self.load_acquiring(POINTER, target, METHOD_ENTRY as i32);
         self.ins().jump(done, &[target.into(), direct.into()]);
         self.builder.switch_to_block(miss);
         let select = self.address_of(Target::Helper(Helper::Select));

@@ -112,9 +112,11 @@ impl Backend {
         classes: &Classes,
         isa: &dyn TargetIsa,
         result: Option<Kind>,
+        keeps_listing: bool,
     ) -> Result<Artifact, Decline> {
         let residence = Residence::new(graph).ok_or(Decline::Size)?;
         self.context.clear();
+        self.context.set_disasm(keeps_listing);
         self.context.func.signature = signature(CallConv::Winch, [POINTER; REGISTER_SLOTS + 1], result.map(word_type));
         // Locations are kept relative to this one, and the one just below it would read as none.
         self.context.func.params.ensure_base_srcloc(clif::SourceLoc::new(0));
@@ -143,6 +145,11 @@ impl Backend {
         builder.finalize(isa.frontend_config());
         self.context.func.sized_stack_slots[frame].size = sites.slots() as u32 * 8;
         self.emit(isa, frame, sites, &targets)
+    }
+
+    /// The instructions of the last compilation, if it was asked to keep them.
+    pub fn listing(&self) -> Option<&str> {
+        self.context.compiled_code()?.vcode.as_deref()
     }
 
     fn emit(

@@ -3,6 +3,8 @@
 //! No register survives a call, and the collector and deoptimisation read only the frame's slots. So a value that crosses
 //! a call has a slot. Most are written there once, when they are made, and read back as needed. One that is used far more
 //! often than it meets a call stays in a register, and goes to its slot and back around each call.
+//!
+//! No value may be left to Cranelift across a call: on aarch64 it would use x28, which unwinding does not restore.
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;

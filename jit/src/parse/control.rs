@@ -115,9 +115,7 @@ impl Parser<'_, '_, '_, '_> {
 
     pub(super) fn finish(&mut self, kind: Option<Kind>) -> Option<()> {
         let result = kind.map(|kind| self.pop(kind)).map(|value| self.builder.narrow(value, self.method.return_type()));
-        let sets_finals =
-            || self.method.class().fields().iter().any(|field| field.access.is_final() && !field.access.is_static());
-        if !arch::ORDERS_STORES && self.method.is_constructor() && sets_finals() {
+        if !arch::ORDERS_STORES && self.method.freezes_final_fields() {
             self.builder.node(Op::Fence(Order::Release), &[], Type::VOID);
         }
         self.exit_method_monitor();

@@ -105,6 +105,8 @@ fn rebuild(stub: Frame, thread: &mut Thread) -> std::result::Result<(Frame, u16)
     thread.forget_diversion(&compiled);
     let values = Values { compiled, objects: objects.as_deref().unwrap_or_default() };
     values.fill_virtual_objects(thread);
+    // Their constructors may have ended already, and with them the chance to order the stores to final fields.
+    std::sync::atomic::fence(Ordering::Release);
 
     let bottom = return_to_stub(Frame(compiled.frame_pointer as *mut u64));
     let (mut caller, mut arguments, mut innermost) = (bottom, thread.stack.free, None);

@@ -1,6 +1,7 @@
 //! The counters inside operations, and reading them out for the compiler.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use merapi_runtime::profile::{MethodProfile, SiteProfile, TypeProfile};
 use merapi_runtime::{Class, Method};
@@ -43,7 +44,7 @@ impl TypeCache {
     /// The cached answer for `class`, which is then counted.
     #[inline(always)]
     pub fn hit(&self, class: &'static Class) -> Option<u32> {
-        let first = self.first.load(Relaxed);
+        let first = self.first.load(Acquire);
         (first as u32 == class.id().bits()).then(|| {
             self.counts[0].bump();
             (first >> 32) as u32
@@ -57,12 +58,12 @@ impl TypeCache {
         if self.second.load(Relaxed) == id {
             second.bump();
         } else if first.get() == 0 {
-            self.first.store(u64::from(id) | u64::from(answer) << 32, Relaxed);
+            self.first.store(u64::from(id) | u64::from(answer) << 32, Release);
             first.bump();
         } else if second.get() <= others.get() / 16 {
             // A class that was only early gives way to one that may be common.
             others.0.store(others.get().wrapping_add(second.get()), Relaxed);
-            self.second.store(id, Relaxed);
+            self.second.store(id, Release);
             second.0.store(1, Relaxed);
         } else {
             others.bump();
@@ -72,7 +73,7 @@ impl TypeCache {
     fn profile(&self, saw_null: bool) -> SiteProfile {
         let entry = |id: u32, count: &Counter| (id != 0).then(|| (class_from(id), count.get()));
         let [first, second, others] = &self.counts;
-        let classes = [entry(self.first.load(Relaxed) as u32, first), entry(self.second.load(Relaxed), second)];
+        let classes = [entry(self.first.load(Acquire) as u32, first), entry(self.second.load(Acquire), second)];
         SiteProfile::Types(TypeProfile { classes, others: others.get(), saw_null })
     }
 }

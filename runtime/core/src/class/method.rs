@@ -205,6 +205,12 @@ impl Method {
         self.name() == b"<init>"
     }
 
+    /// Whether its end is a freeze action (JLS 17.5.1).
+    pub fn freezes_final_fields(&self) -> bool {
+        self.is_constructor()
+            && self.class().fields().iter().any(|field| field.access.is_final() && !field.access.is_static())
+    }
+
     /// Whether it takes any descriptor, as in JVMS 2.9.3.
     pub fn is_signature_polymorphic(&self) -> bool {
         self.access.has(Access::NATIVE)

@@ -188,6 +188,10 @@ impl<'t> Obj<'t> {
     /// Reads any field of the object. A static field is in its class's mirror.
     pub fn field(self, thread: &Thread, field: &Field) -> Value {
         debug_assert!(field.is_in(self));
+        if field.access.is_volatile() {
+            // A plain load could overtake the volatile store of an interpreted or compiled method.
+            fence(Ordering::SeqCst);
+        }
         // SAFETY: the object has this field.
         let value = unsafe { load_value(thread, self.address() + field.offset(), field.basic_type()) };
         fence(Ordering::Acquire);

@@ -1,7 +1,6 @@
 //! The elements of arrays.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use merapi_classfile::descriptor::BasicType;
 use merapi_heap::layout::{ARRAY_BASE, ARRAY_LENGTH_OFFSET};
@@ -160,24 +159,34 @@ fn copy_checking(source: Obj<'_>, from: usize, target: Obj<'_>, to: usize, count
     Ok(())
 }
 
-/// Copies between ranges that may overlap, without tearing a reference.
+/// Copies between ranges that may overlap, without tearing a field or element.
 ///
 /// # Safety
 /// Both ranges must lie within objects, and hold references exactly if `references` is set.
 #[inline]
 pub unsafe fn copy_elements(source: usize, target: usize, bytes: usize, references: bool) {
-    if references && cfg!(not(target_arch = "x86_64")) {
-        // glibc's memmove on x86-64 moves aligned words whole; elsewhere it promises nothing of the kind.
-        // SAFETY: promised by the caller.
-        let word = |address: usize| unsafe { AtomicU32::from_ptr(address as *mut u32) };
-        let copy = |at: usize| word(target + at).store(word(source + at).load(Ordering::Relaxed), Ordering::Relaxed);
-        let offsets = (0..bytes).step_by(4);
-        if target <= source { offsets.for_each(copy) } else { offsets.rev().for_each(copy) }
-    } else {
-        // SAFETY: promised by the caller.
-        unsafe { std::ptr::copy(source as *const u8, target as *mut u8, bytes) };
+    // glibc's memmove on x86-64 moves aligned words whole; elsewhere it promises nothing of the kind. An element is no
+    // wider than the alignment that the three numbers share.
+    let shift = if cfg!(target_arch = "x86_64") { 0 } else { (source | target | bytes).trailing_zeros() };
+    // SAFETY: promised by the caller.
+    unsafe {
+        match shift {
+            0 => std::ptr::copy(source as *const u8, target as *mut u8, bytes),
+            1 => copy_units::<u16>(source, target, bytes),
+            2 => copy_units::<u32>(source, target, bytes),
+            _ => copy_units::<u64>(source, target, bytes),
+        }
     }
     if references && bytes > 0 {
         write_barrier_range(target, bytes);
     }
+}
+
+/// # Safety
+/// As for `copy_elements`, with all three numbers multiples of the size of `T`.
+unsafe fn copy_units<T>(source: usize, target: usize, bytes: usize) {
+    let (from, to, indices) = (source as *const T, target as *mut T, 0..bytes / size_of::<T>());
+    // SAFETY: promised by the caller. The compiler neither splits a volatile access nor turns the loop into memmove.
+    let copy = |index: usize| unsafe { to.add(index).write_volatile(from.add(index).read_volatile()) };
+    if target <= source { indices.for_each(copy) } else { indices.rev().for_each(copy) }
 }

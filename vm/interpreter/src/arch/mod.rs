@@ -4,12 +4,11 @@
 //! thread's free slots, keeps the thread in the pinned register, and preserves no other. Only `enter_java` has a Rust
 //! frame under it that cares, so only it saves registers.
 
-#[cfg(target_arch = "x86_64")]
-mod x86_64;
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+mod native;
 
 use merapi_runtime::code::Helper;
-#[cfg(target_arch = "x86_64")]
-use x86_64 as native;
 
 pub use self::native::{call_compiled, enter_java, replace_stub};
 

@@ -163,6 +163,12 @@ pub extern "C" fn return_void(_: Op<()>, frame: Frame, thread: &mut Thread) -> E
     frame.caller().run(thread)
 }
 
+/// Ends a constructor, whose final fields a thread must see if it sees any later store of the object.
+pub extern "C" fn return_freezing(op: Op<()>, frame: Frame, thread: &mut Thread) -> Exit {
+    std::sync::atomic::fence(std::sync::atomic::Ordering::Release);
+    return_void(op, frame, thread)
+}
+
 /// `ireturn` narrows its operand to the method's return type.
 pub fn return_handler(return_type: BasicType) -> Handler<Slot> {
     match return_type {

@@ -1,6 +1,7 @@
 //! Allocation, type checks and monitors.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use merapi_runtime::classfile::bytecode::Instruction;
 use merapi_runtime::{Class, Thread, jdk, link, monitor};
@@ -122,13 +123,13 @@ pub extern "C" fn check_type<const CAST: bool>(op: Op<TypeCheck>, frame: Frame, 
 
 #[inline(never)]
 extern "C" fn check_other_type<const CAST: bool>(op: Op<TypeCheck>, frame: Frame, thread: &mut Thread) -> Exit {
-    let (Some(object), expected @ 1..) = (frame.object(op.object), op.class.load(Relaxed)) else {
+    let (Some(object), expected @ 1..) = (frame.object(op.object), op.class.load(Acquire)) else {
         return op.in_vm(frame, thread, |op, frame, thread| {
             let (Instruction::CheckCast(index) | Instruction::InstanceOf(index)) = frame.body().instruction(op.bci)
             else {
                 unreachable!()
             };
-            op.class.store(resolver(frame, thread).class(index)?.id().bits(), Relaxed);
+            op.class.store(resolver(frame, thread).class(index)?.id().bits(), Release);
             Ok(check_other_type::<CAST>)
         });
     };

@@ -225,6 +225,7 @@ impl Translator {
         }
         match result {
             Some(result) => self.buffer.emit(control::return_handler(self.method.return_type()), result),
+            None if self.method.freezes_final_fields() => self.buffer.emit(control::return_freezing, ()),
             None => self.buffer.emit(control::return_void, ()),
         }
     }
