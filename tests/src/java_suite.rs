@@ -67,10 +67,10 @@ fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
     Ok(output)
 }
 
-/// Compiles the JNI library of a test with `$CC`, or `cc`.
+/// Compiles the JNI library of a test with `$MERAPI_TEST_CC`, or `cc`.
 fn build_library(source: &Path, library: &Path) -> Outcome {
     let headers = Jdk::locate()?.home.join("include");
-    let mut compiler = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
+    let mut compiler = Command::new(std::env::var_os("MERAPI_TEST_CC").unwrap_or("cc".into()));
     compiler.args(["-shared", "-fPIC", "-pthread", "-I"]).arg(&headers).arg("-I").arg(headers.join("linux"));
     run(compiler.arg("-o").arg(library).arg(source))?.exits(0).map(drop)
 }

@@ -10,7 +10,7 @@ use libtest_mimic::Trial;
 use merapi_options::Jdk;
 use tempfile::TempDir;
 
-use crate::process::{Output, jdk_tool, jvm, jvm_is_merapi, run, scratch, workspace};
+use crate::process::{Output, jdk_tool, jvm, jvm_executable, jvm_is_merapi, run, scratch, workspace};
 use crate::{Outcome, javac};
 
 type Scenario = fn(&Project) -> Outcome;
@@ -298,9 +298,7 @@ fn imports(_: &Project) -> Outcome {
     };
     let files = fs::read_dir(Jdk::locate()?.home.join("lib"))?.filter_map(|entry| Some(entry.ok()?.path()));
     let needed = symbols("--undefined-only", files.filter(|file| file.extension() == Some("so".as_ref())).collect())?;
-    let jvm = jvm()?;
-    let words = jvm.get_args().chain([jvm.get_program()]).map(PathBuf::from);
-    let provided = symbols("--defined-only", words.filter(|word| word.is_file()).take(1).collect())?;
+    let provided = symbols("--defined-only", vec![jvm_executable()?])?;
     let missing: Vec<_> = needed.difference(&provided).collect();
     (needed.contains("JVM_Halt") && missing.is_empty()).then_some(()).ok_or(format!("missing: {missing:?}").into())
 }

@@ -1,6 +1,7 @@
 //! The tests that start a VM: Java programs in every mode, the launcher, random programs, mutants and the JIT's output.
 //! `docs/testing.md` is the manual.
 
+mod barriers;
 mod case;
 mod ir;
 mod java_suite;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let full_matrix = arguments.filter.is_some() || std::env::var("MERAPI_MATRIX").is_ok_and(|matrix| matrix == "full");
     let mut trials = java_suite::trials(full_matrix);
     trials.extend(launcher::trials());
+    trials.extend(barriers::trials());
     trials.extend(random::trials(full_matrix));
     if process::jvm_is_merapi() {
         trials.extend([ir::trials(), mutants::trials(), transfer::trials()].into_iter().flatten());

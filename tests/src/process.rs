@@ -43,6 +43,13 @@ pub fn jvm() -> Outcome<Command> {
     Ok(command)
 }
 
+/// The file of the VM under test, which an emulator has as an argument.
+pub fn jvm_executable() -> Outcome<PathBuf> {
+    let jvm = jvm()?;
+    let mut words = jvm.get_args().chain([jvm.get_program()]).map(PathBuf::from);
+    words.find(|word| word.is_file()).ok_or("the VM under test is not a file".into())
+}
+
 /// Whether the VM under test is some Merapi, and so has Merapi's own behaviour as well as `java`'s.
 pub fn jvm_is_merapi() -> bool {
     static ANSWER: LazyLock<bool> = LazyLock::new(|| {
@@ -63,9 +70,11 @@ fn build_merapi() -> Outcome<PathBuf> {
     built.then(|| directory.join("merapi")).ok_or("Merapi does not build".into())
 }
 
-/// A program of the JDK, such as `javac`.
+/// A program of the JDK, such as `javac`. An emulated VM's own JDK would be slow, so another can be named.
 pub fn jdk_tool(name: &str) -> Outcome<Command> {
-    Ok(isolated(Jdk::locate()?.home.join("bin").join(name)))
+    let home =
+        env::var_os("MERAPI_TEST_TOOLS").map_or_else(|| Jdk::locate().map(|jdk| jdk.home), |home| Ok(home.into()));
+    Ok(isolated(home?.join("bin").join(name)))
 }
 
 /// HotSpot's interpreter, which decides what a program must print.

@@ -5,11 +5,13 @@ mod exception;
 mod handles;
 mod lifecycle;
 mod locals;
+mod lock_word;
 pub mod monitor;
 mod safepoint;
 mod signals;
 mod stack;
 mod status;
+mod sync;
 mod tally;
 mod walk;
 

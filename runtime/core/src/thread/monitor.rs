@@ -11,13 +11,11 @@ use std::time::Duration;
 use merapi_heap::Slot;
 use parking_lot::Mutex;
 
+pub use super::lock_word::{CONTENDED, LOCKED};
 use super::signals::deadline_after;
-use super::{Handle, JavaStatus, Result, Signals, Thread};
+use super::{Handle, JavaStatus, Result, Signals, Thread, lock_word};
 use crate::{Obj, jdk};
 
-pub const LOCKED: u32 = 1;
-/// Whoever clears this bit wakes one parked thread, which sets it again.
-pub const CONTENDED: u32 = 2;
 /// Marks an entry of the lock stack for an object that is also further down.
 pub const RECURSIVE: usize = 1;
 
@@ -130,8 +128,7 @@ fn queue_of(thread: &Thread, object: Obj<'_>) -> &'static Queue {
 
 #[inline]
 fn try_lock(object: Obj<'_>, bits: u32) -> bool {
-    let lock = |status: u32| (status & LOCKED == 0).then_some(status | bits);
-    object.status().fetch_update(Ordering::SeqCst, Ordering::Relaxed, lock).is_ok()
+    lock_word::try_lock(object.status(), bits)
 }
 
 fn spin_lock(object: Obj<'_>, bits: u32) -> bool {
@@ -143,7 +140,7 @@ fn spin_lock(object: Obj<'_>, bits: u32) -> bool {
 
 #[inline]
 fn unlock(thread: &Thread, object: Obj<'_>) {
-    if object.status().fetch_and(!(LOCKED | CONTENDED), Ordering::SeqCst) & CONTENDED != 0 {
+    if lock_word::unlock(object.status()) {
         wake_one(thread, object);
     }
 }
@@ -165,8 +162,7 @@ fn lock_contended(thread: &mut Thread, object: Handle) {
     while !try_lock(object.get(thread), LOCKED | CONTENDED) && !spin_lock(object.get(thread), LOCKED | CONTENDED) {
         let parked = Parked::new(thread, object, CONTENDING);
         let mut queue = queue.lock();
-        let announce = |status: u32| (status & LOCKED != 0).then_some(status | CONTENDED);
-        if object.get(thread).status().fetch_update(Ordering::SeqCst, Ordering::Relaxed, announce).is_err() {
+        if !lock_word::contend(object.get(thread).status()) {
             continue;
         }
         queue.push_back(parked.clone());

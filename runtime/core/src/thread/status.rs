@@ -1,8 +1,8 @@
 //! The handshake by which one thread stops another: two bits, and a lock only when they meet.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
 
-use parking_lot::{Condvar, Mutex};
+use super::sync::{AtomicU32, Condvar, Mutex};
 
 /// The thread touches no object.
 const SAFE: u32 = 1;
