@@ -20,7 +20,6 @@ pub static NATIVES: &[Native] = natives! {
         "sqrt" "(D)D" => square_root;
         "sin" "(D)D" => elementary::<{ math::SIN }>;
         "cos" "(D)D" => elementary::<{ math::COS }>;
-        "tan" "(D)D" => elementary::<{ math::TAN }>;
         "exp" "(D)D" => elementary::<{ math::EXP }>;
         "log" "(D)D" => elementary::<{ math::LOG }>;
         "pow" "(DD)D" => power;

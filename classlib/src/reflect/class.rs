@@ -1,9 +1,9 @@
 //! What a `java.lang.Class` says about itself.
 
-use merapi_runtime::classfile::{Access, mutf8};
+use merapi_runtime::classfile::mutf8;
 use merapi_runtime::{Class, Handle, Result, Thread, jdk, string};
 
-use super::{ANNOTATIONS, TYPE_ANNOTATIONS, attribute_bytes, class_array, fill, nesting, optional_string};
+use super::{ANNOTATIONS, TYPE_ANNOTATIONS, attribute_bytes, class_array, fill, optional_string};
 use crate::binding::{Native, export, natives};
 
 pub static NATIVES: &[Native] = natives! {
@@ -74,12 +74,8 @@ fn superclass(_: &mut Thread, class: &'static Class) -> Result<Option<&'static C
     Ok(class.super_class.filter(|_| !class.is_interface()))
 }
 
-/// The modifiers in the source code, which for a nested class are not those that the VM goes by.
 fn modifiers(_: &mut Thread, class: &'static Class) -> Result<i32> {
-    let element = class.element();
-    let declared = nesting::own_entry(element).map_or(element.access, |entry| entry.access).0;
-    let visibility = declared & (Access::PUBLIC | Access::PROTECTED | Access::PRIVATE);
-    Ok(if class.is_array() { visibility | Access::FINAL | Access::ABSTRACT } else { declared & !Access::SUPER }.into())
+    Ok(class.modifiers().into())
 }
 
 fn access_flags(_: &mut Thread, class: &'static Class) -> Result<i32> {

@@ -29,17 +29,12 @@ fn entries(class: &Class) -> impl Iterator<Item = InnerClass<'static>> + use<> {
     class.file.into_iter().flat_map(|file| file.inner_classes())
 }
 
-/// The entry of a class's `InnerClasses` attribute that describes the class itself.
-pub(super) fn own_entry(class: &Class) -> Option<InnerClass<'static>> {
-    entries(class).find(|entry| names(class, entry.inner, class))
-}
-
 fn member_entries(class: &Class) -> impl Iterator<Item = InnerClass<'static>> {
     entries(class).filter(|entry| names(class, entry.outer, class))
 }
 
 fn declaring_class(thread: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
-    let Some(entry) = own_entry(class).filter(|entry| entry.outer != 0) else { return Ok(None) };
+    let Some(entry) = class.own_inner_entry().filter(|entry| entry.outer != 0) else { return Ok(None) };
     let outer = Resolver::new(thread, class).class(entry.outer)?;
     match member_entries(outer).find(|entry| names(outer, entry.inner, class)) {
         Some(entry) if Resolver::new(thread, outer).class(entry.inner)? == class => Ok(Some(outer)),
@@ -57,7 +52,7 @@ fn declared_classes(thread: &mut Thread, class: &'static Class) -> Result<Handle
 }
 
 fn simple_name(thread: &mut Thread, class: &'static Class) -> Result<Option<Handle>> {
-    own_entry(class).and_then(|entry| entry.name).map(|name| string::intern_mutf8(thread, name)).transpose()
+    class.own_inner_entry().and_then(|entry| entry.name).map(|name| string::intern_mutf8(thread, name)).transpose()
 }
 
 /// The enclosing class, and the name and descriptor of the method if there is one.

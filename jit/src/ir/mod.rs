@@ -8,6 +8,7 @@ mod loops;
 mod op;
 mod print;
 mod types;
+mod vector;
 mod verify;
 
 use std::ops::{Index, IndexMut};
@@ -18,6 +19,7 @@ use merapi_runtime::code::{Guard, SymbolId};
 pub use op::{Access, Alias, Binary, Callee, Comparison, Op, Order, Test, Unary};
 use smallvec::SmallVec;
 pub use types::Type;
+pub use vector::{Lane, VectorLoop};
 
 macro_rules! index_types {
     ($($name:ident in $field:ident of $item:ty;)*) => {$(
@@ -231,6 +233,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub blocks: Vec<Block>,
     pub states: Vec<State>,
+    pub vector_loops: Vec<VectorLoop>,
 }
 
 impl Graph {

@@ -72,6 +72,8 @@ pub enum Op {
     /// Gives the pending exception, and clears it.
     TakeException,
     Leaf(Leaf),
+    /// One of the graph's vector loops. Only the last pass makes these.
+    Vector(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

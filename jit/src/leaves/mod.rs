@@ -10,7 +10,7 @@ mod strings;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use merapi_runtime::math::{COS, EXP, LOG, SIN, TAN};
+use merapi_runtime::math::{COS, EXP, LOG, SIN};
 use merapi_runtime::{Method, Obj, Primitive, Thread};
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,6 @@ const TABLE: &[Entry] = entries! {
 
     "java/lang/Math.sin(" => Pure numbers::elementary::<SIN>;
     "java/lang/Math.cos(" => Pure numbers::elementary::<COS>;
-    "java/lang/Math.tan(" => Pure numbers::elementary::<TAN>;
     "java/lang/Math.exp(" => Pure numbers::elementary::<EXP>;
     "java/lang/Math.log(" => Pure numbers::elementary::<LOG>;
     "java/lang/Math.pow(" => Pure numbers::power;
@@ -64,6 +63,7 @@ const TABLE: &[Entry] = entries! {
     "java/lang/Class.isArray(" => Pure objects::is_array;
     "java/lang/Class.isInterface(" => Pure objects::is_interface;
     "java/lang/Class.isPrimitive(" => Pure objects::is_primitive;
+    "java/lang/Class.getModifiers(" => Pure objects::modifiers;
     "java/lang/Class.isInstance(" => Pure objects::is_instance;
     "java/lang/Class.isAssignableFrom(" => Reads objects::is_assignable_from;
     "java/lang/reflect/Array.newArray(" => Internal objects::new_array;

@@ -42,6 +42,10 @@ pub extern "C" fn is_primitive(_: &Thread, mirror: Obj<'_>) -> i32 {
     mirror.mirrored().is_primitive().into()
 }
 
+pub extern "C" fn modifiers(_: &Thread, mirror: Obj<'_>) -> i32 {
+    mirror.mirrored().modifiers().into()
+}
+
 pub extern "C" fn is_instance(_: &Thread, mirror: Obj<'_>, object: Nullable<'_>) -> i32 {
     object.is_some_and(|object| object.is_instance_of(mirror.mirrored())).into()
 }

@@ -30,8 +30,8 @@ impl Lowering<'_> {
     }
 
     /// Cranelift masks shift counts as Java does, and its `fmin` and `fmax` treat NaN and zero as `Math` does.
-    fn binary(&mut self, operator: Binary, left: clif::Value, right: clif::Value) -> clif::Value {
-        let (is_float, ins) = (self.type_of(left).is_float(), self.ins());
+    pub(super) fn binary(&mut self, operator: Binary, left: clif::Value, right: clif::Value) -> clif::Value {
+        let (is_float, ins) = (self.type_of(left).lane_type().is_float(), self.ins());
         match (operator, is_float) {
             (Binary::Java(Operator::Add), false) => ins.iadd(left, right),
             (Binary::Java(Operator::Sub), false) => ins.isub(left, right),
@@ -56,12 +56,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn unary(&mut self, operator: Unary, value: clif::Value, ty: clif::Type) -> clif::Value {
+    pub(super) fn unary(&mut self, operator: Unary, value: clif::Value, ty: clif::Type) -> clif::Value {
         let ins = self.ins();
         let result = match operator {
-            Unary::Negate if ty.is_float() => ins.fneg(value),
+            Unary::Negate if ty.lane_type().is_float() => ins.fneg(value),
             Unary::Negate => ins.ineg(value),
-            Unary::Absolute if ty.is_float() => ins.fabs(value),
+            Unary::Absolute if ty.lane_type().is_float() => ins.fabs(value),
             Unary::Absolute => ins.iabs(value),
             Unary::SquareRoot => ins.sqrt(value),
             Unary::Floor => ins.floor(value),

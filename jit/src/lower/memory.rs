@@ -7,7 +7,7 @@ use merapi_runtime::classfile::BasicType;
 use merapi_runtime::code::SymbolId;
 use merapi_runtime::heap::Encoding;
 use merapi_runtime::heap::layout::*;
-use merapi_runtime::monitor::{CONTENDED, LOCKED};
+use merapi_runtime::monitor::{CONTENDED, LOCKED, RECURSIVE};
 use merapi_runtime::thread::offsets;
 
 use super::{Lowering, POINTER, TRUSTED, machine_type};
@@ -17,13 +17,13 @@ use crate::ir::{Access, Node, Op, Order, Value};
 use crate::leaves::slow_paths::SlowPath;
 
 /// `Unsafe` may use addresses that are not aligned.
-const ANYWHERE: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const ANYWHERE: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// A base and a displacement.
 type Address = (clif::Value, i32);
 
 /// The type of the bits in memory.
-fn stored_type(stored: BasicType) -> clif::Type {
+pub(super) fn stored_type(stored: BasicType) -> clif::Type {
     match stored {
         BasicType::Float => types::F32,
         BasicType::Double => types::F64,
@@ -213,36 +213,53 @@ impl Lowering<'_> {
     /// Inline for a monitor that is free, or that was entered last and that nobody waits for.
     fn monitor(&mut self, node: &Node, object: clif::Value) {
         let enters = node.op == Op::MonitorEnter;
-        let (slow, done) = (self.cold_block(), self.builder.create_block());
+        let [slow, nested, settle, done] = [self.cold_block(), self.cold_block(), self.builder.create_block(), self.builder.create_block()];
         let failure = node.way_out().map_or(done, |exit| self.exit_block(exit));
-        let top = self.thread_field(offsets::LOCKS_TOP);
-        let is_simple = if enters {
+        let (entry, top) = (self.builder.append_block_param(settle, POINTER), self.thread_field(offsets::LOCKS_TOP));
+        if enters {
             let end = self.thread_field(offsets::LOCKS_END);
-            self.ins().icmp(IntCC::NotEqual, top, end)
+            let has_room = self.ins().icmp(IntCC::NotEqual, top, end);
+            self.continue_if(has_room, slow);
+        }
+        let last = self.ins().load(POINTER, TRUSTED, top, -8);
+        let is_outermost = if enters {
+            let locked = self.ins().band_imm_s(last, !(RECURSIVE as i64));
+            self.ins().icmp(IntCC::NotEqual, locked, object)
         } else {
-            let last = self.ins().load(POINTER, TRUSTED, top, -8);
             self.ins().icmp(IntCC::Equal, last, object)
         };
-        self.continue_if(is_simple, slow);
-        let word = self.flatten((object, STATUS_OFFSET as i32));
-        let status = self.ins().load(types::I32, TRUSTED, word, 0);
-        let unlocked = self.ins().band_imm_s(status, i64::from(!(LOCKED | CONTENDED) as i32));
-        let locked = self.ins().bor_imm_u(unlocked, i64::from(LOCKED));
-        let (expected, new) = if enters { (unlocked, locked) } else { (locked, unlocked) };
-        let found = self.ins().atomic_cas(TRUSTED, word, expected, new);
-        let is_swapped = self.ins().icmp(IntCC::Equal, found, expected);
-        self.continue_if(is_swapped, slow);
+        self.continue_if(is_outermost, nested);
+        let is_swapped = self.swap_lock_bit(object, enters);
+        self.ins().brif(is_swapped, settle, &[object.into()], slow, &[]);
+
+        self.builder.switch_to_block(nested);
+        let marked = self.ins().bor_imm_u(object, RECURSIVE as i64);
+        let is_nested = if enters { marked } else { self.ins().icmp(IntCC::Equal, last, marked) };
+        self.ins().brif(is_nested, settle, &[marked.into()], slow, &[]);
+
+        self.switch_to(settle);
         if enters {
-            self.ins().store(TRUSTED, object, top, 0);
+            self.ins().store(TRUSTED, entry, top, 0);
         }
         let moved = self.ins().iadd_imm_s(top, if enters { 8 } else { -8 });
         self.set_thread_field(offsets::LOCKS_TOP, moved);
         self.ins().jump(done, &[]);
 
         self.builder.switch_to_block(slow);
-        let succeeded =
-            self.call_slow_path(if enters { SlowPath::EnterMonitor } else { SlowPath::ExitMonitor }, object, object);
+        let path = if enters { SlowPath::EnterMonitor } else { SlowPath::ExitMonitor };
+        let succeeded = self.call_slow_path(path, object, object);
         self.ins().brif(succeeded, done, &[], failure, &[]);
         self.switch_to(done);
+    }
+
+    /// Sets or clears the lock bit, and says whether it did. It does not if a thread is parked on the object.
+    fn swap_lock_bit(&mut self, object: clif::Value, sets: bool) -> clif::Value {
+        let word = self.flatten((object, STATUS_OFFSET as i32));
+        let status = self.ins().load(types::I32, TRUSTED, word, 0);
+        let unlocked = self.ins().band_imm_s(status, i64::from(!(LOCKED | CONTENDED) as i32));
+        let locked = self.ins().bor_imm_u(unlocked, i64::from(LOCKED));
+        let (expected, new) = if sets { (unlocked, locked) } else { (locked, unlocked) };
+        let found = self.ins().atomic_cas(TRUSTED, word, expected, new);
+        self.ins().icmp(IntCC::Equal, found, expected)
     }
 }

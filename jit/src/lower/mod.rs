@@ -11,6 +11,7 @@ mod conditions;
 mod memory;
 mod residence;
 mod sites;
+mod vector;
 
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, types};
@@ -350,6 +351,7 @@ impl<'a> Lowering<'a> {
             Op::Poll => return self.poll(node),
             Op::Call(..) => self.call(value),
             Op::Leaf(leaf) => self.call_leaf(leaf, node),
+            Op::Vector(index) => self.vector_loop(&self.graph.vector_loops[index as usize], node),
             Op::CurrentThread => Some(self.thread_field(offsets::OBJECT)),
             Op::TakeException => {
                 let (exception, none) = (self.thread_field(offsets::EXCEPTION), self.ins().iconst(POINTER, 0));

@@ -6,6 +6,7 @@ mod induction;
 mod loops;
 mod polls;
 mod simplify;
+mod vectorize;
 
 use crate::Observer;
 use crate::ir::Graph;
@@ -27,6 +28,7 @@ const PASSES: &[Pass] = &[
     Pass { name: "loops", run: |graph, _| loops::run(graph) },
     Pass { name: "polls", run: |graph, _| polls::run(graph) },
     Pass { name: "strip", run: |graph, _| dead_code::strip(graph) },
+    Pass { name: "vectorize", run: |graph, _| vectorize::run(graph) },
 ];
 
 pub fn optimize(graph: &mut Graph, knowledge: &mut Knowledge, observer: &mut Observer) {

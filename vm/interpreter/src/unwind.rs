@@ -52,6 +52,7 @@ pub fn from_suspended(thread: &mut Thread) -> Next {
 }
 
 /// Gives up a frame and the monitor of its method.
+#[inline(always)]
 pub fn leave(frame: Frame, thread: &mut Thread) -> Next {
     if let Some(slot) = frame.body().monitor_slot() {
         monitor::try_exit(thread, frame.get::<Ref>(slot).0);

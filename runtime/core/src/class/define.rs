@@ -215,6 +215,7 @@ impl Class {
                 Encoding::current().align(STATICS_START as usize) as u32,
                 jdk::mirror_references(),
             ),
+            modifiers: Default::default(),
             nest_host: Default::default(),
             pool: Default::default(),
         })

@@ -20,7 +20,7 @@ pub use define::{Definition, Hidden};
 pub use field::Field;
 pub use initialize::InitState;
 pub use loader::Loader;
-use merapi_classfile::{Access, BasicType, ClassFile, mutf8};
+use merapi_classfile::{Access, BasicType, ClassFile, InnerClass, mutf8};
 use merapi_heap::{Shape, ShapeKind};
 pub use method::{Annotation, Method, Polymorphic};
 pub use module::{Module, Package};
@@ -73,6 +73,7 @@ pub struct Class {
     pub file: Option<&'static ClassFile<'static>>,
     /// The shape of the mirror, static fields included.
     mirror_shape: Shape,
+    modifiers: OnceLock<u16>,
     pub(crate) nest_host: OnceLock<&'static Class>,
     pub(crate) pool: PoolCache,
 }
@@ -186,6 +187,23 @@ impl Class {
 
     fn method_with(&self, signature: &method::Signature<'_>) -> Option<&'static Method> {
         self.methods.iter().find(|method| method.has_signature(signature))
+    }
+
+    /// What the `InnerClasses` attribute says about the class itself, if it is nested.
+    pub fn own_inner_entry(&self) -> Option<InnerClass<'static>> {
+        let file = self.file?;
+        file.inner_classes().find(|entry| entry.inner == file.this_class || file.pool.class_name(entry.inner) == Some(self.name))
+    }
+
+    /// The modifiers in the source code, which for a nested class are not those that the VM goes by.
+    pub fn modifiers(&self) -> u16 {
+        *self.modifiers.get_or_init(|| match self.component() {
+            Some(component) => {
+                let visibility = component.modifiers() & (Access::PUBLIC | Access::PROTECTED | Access::PRIVATE);
+                visibility | Access::FINAL | Access::ABSTRACT
+            }
+            None => self.own_inner_entry().map_or(self.access, |entry| entry.access).0 & !Access::SUPER,
+        })
     }
 
     /// As `Class.getName` gives it.
