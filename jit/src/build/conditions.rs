@@ -179,6 +179,9 @@ impl Builder<'_, '_> {
     /// Records that a canonical condition holds.
     fn learn(&mut self, condition: Condition, guard: Option<Value>) {
         let Condition { test, left, right } = condition;
+        if test.comparison == Comparison::Threw {
+            return;
+        }
         self.conditions.insert(self.key(condition), self.block(), (!test.is_negated, guard));
         let (value, ty) = match (test.comparison, test.is_negated, self.graph[left].op, self.graph[right].op) {
             (Comparison::Equal, true, ..) if self.graph.is_null(right) => (left, Type::REFERENCE.non_null()),

@@ -132,7 +132,7 @@ pub enum Comparison {
     Castable(SymbolId),
     /// Whether the array on the left can hold the reference on the right.
     Storable,
-    /// Whether the call that is the operand threw.
+    /// Whether the call just before threw. The operands mean nothing, so an earlier answer is never reused.
     Threw,
 }
 

@@ -10,8 +10,14 @@ pub enum Lane {
     /// An input in every lane.
     Splat(usize),
     /// From the array that is this input, this many elements past the counter.
-    Load { array: usize, offset: i32 },
-    Store { array: usize, value: usize },
+    Load {
+        array: usize,
+        offset: i32,
+    },
+    Store {
+        array: usize,
+        value: usize,
+    },
     /// A binary or unary operation. The second operand of a shift is an input.
     Compute(Op, usize, usize),
 }

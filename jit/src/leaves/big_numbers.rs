@@ -75,7 +75,13 @@ pub extern "C" fn multiply<'t>(
     write(&limbs, target, length)
 }
 
-pub extern "C" fn square<'t>(_: &Thread, value: Nullable<'t>, length: i32, target: Nullable<'t>, _: i32) -> Nullable<'t> {
+pub extern "C" fn square<'t>(
+    _: &Thread,
+    value: Nullable<'t>,
+    length: i32,
+    target: Nullable<'t>,
+    _: i32,
+) -> Nullable<'t> {
     let limbs = read(value, length)?;
     write(&product(&limbs, &limbs), target, length as usize * 2)
 }
@@ -89,7 +95,8 @@ pub extern "C" fn montgomery_multiply<'t>(
     inverse: u64,
     target: Nullable<'t>,
 ) -> Nullable<'t> {
-    let modulus = read(modulus, length).filter(|limbs| length % 2 == 0 && limbs.first().is_some_and(|low| low % 2 == 1))?;
+    let modulus =
+        read(modulus, length).filter(|limbs| length % 2 == 0 && limbs.first().is_some_and(|low| low % 2 == 1))?;
     write(reduce(&mut product(&read(left, length)?, &read(right, length)?), &modulus, inverse), target, length as usize)
 }
 

@@ -12,7 +12,10 @@ fn compress<T: Primitive, const WORDS: usize, const BYTES: usize>(
 ) -> Attempt {
     Attempt::of(|| {
         let (blocks, _) = elements(input, start, BYTES as i32)?.as_chunks();
-        digest.get(state)?.write_as(0..WORDS, |words| words.try_into().map(|words| function(words, blocks)).ok())?.map(|()| 0)
+        digest
+            .get(state)?
+            .write_as(0..WORDS, |words| words.try_into().map(|words| function(words, blocks)).ok())?
+            .map(|()| 0)
     })
 }
 

@@ -26,7 +26,14 @@ pub extern "C" fn length(_: &Thread, array: Nullable<'_>) -> Attempt {
 }
 
 /// Copying again what was copied before an element failed its check does no harm, as the arrays then differ.
-pub extern "C" fn array_copy(_: &Thread, source: Nullable<'_>, from: i32, target: Nullable<'_>, to: i32, count: i32) -> Attempt {
+pub extern "C" fn array_copy(
+    _: &Thread,
+    source: Nullable<'_>,
+    from: i32,
+    target: Nullable<'_>,
+    to: i32,
+    count: i32,
+) -> Attempt {
     Attempt::of(|| array::copy(source?, from, target?, to, count).ok().map(|()| 0))
 }
 

@@ -26,12 +26,20 @@ pub extern "C" fn index_of_char(_: &Thread, value: Nullable<'_>, wanted: i32, fr
     Attempt::of(|| {
         let (text, wanted) = (elements::<u16>(value, from, end.checked_sub(from)?)?, u16::try_from(wanted).ok()?);
         let (blocks, _) = text.as_chunks::<16>();
-        let skipped = 16 * blocks.iter().take_while(|block| !block.iter().fold(false, |any, &unit| any | (unit == wanted))).count();
+        let skipped = 16
+            * blocks.iter().take_while(|block| !block.iter().fold(false, |any, &unit| any | (unit == wanted))).count();
         position(from, text[skipped..].iter().position(|&unit| unit == wanted).map(|at| skipped + at))
     })
 }
 
-pub extern "C" fn index_of_text(_: &Thread, value: Nullable<'_>, end: i32, wanted: Nullable<'_>, count: i32, from: i32) -> Attempt {
+pub extern "C" fn index_of_text(
+    _: &Thread,
+    value: Nullable<'_>,
+    end: i32,
+    wanted: Nullable<'_>,
+    count: i32,
+    from: i32,
+) -> Attempt {
     Attempt::of(|| {
         let (text, wanted) = (elements::<u8>(value, from, end.checked_sub(from)?)?, elements::<u8>(wanted, 0, count)?);
         let first = *wanted.first()?;
@@ -48,7 +56,14 @@ pub extern "C" fn has_negatives(_: &Thread, array: Nullable<'_>, start: i32, cou
 }
 
 /// The target is an array of chars, or of bytes that holds chars.
-pub extern "C" fn inflate(_: &Thread, source: Nullable<'_>, from: i32, target: Nullable<'_>, to: i32, count: i32) -> Attempt {
+pub extern "C" fn inflate(
+    _: &Thread,
+    source: Nullable<'_>,
+    from: i32,
+    target: Nullable<'_>,
+    to: i32,
+    count: i32,
+) -> Attempt {
     Attempt::of(|| {
         let text = elements::<u8>(source, from, count).filter(|_| source != target)?;
         let write = |units: &mut [u16]| units.iter_mut().zip(text).for_each(|(unit, &byte)| *unit = byte.into());
@@ -57,7 +72,14 @@ pub extern "C" fn inflate(_: &Thread, source: Nullable<'_>, from: i32, target: N
 }
 
 /// Gives the count, or zero if a char does not fit a byte.
-pub extern "C" fn compress(_: &Thread, source: Nullable<'_>, from: i32, target: Nullable<'_>, to: i32, count: i32) -> Attempt {
+pub extern "C" fn compress(
+    _: &Thread,
+    source: Nullable<'_>,
+    from: i32,
+    target: Nullable<'_>,
+    to: i32,
+    count: i32,
+) -> Attempt {
     Attempt::of(|| {
         let units = elements::<u16>(source, from, count)?;
         if units.iter().fold(0, |all, unit| all | unit) > 0xFF {

@@ -213,7 +213,8 @@ impl Lowering<'_> {
     /// Inline for a monitor that is free, or that was entered last and that nobody waits for.
     fn monitor(&mut self, node: &Node, object: clif::Value) {
         let enters = node.op == Op::MonitorEnter;
-        let [slow, nested, settle, done] = [self.cold_block(), self.cold_block(), self.builder.create_block(), self.builder.create_block()];
+        let [slow, nested, settle, done] =
+            [self.cold_block(), self.cold_block(), self.builder.create_block(), self.builder.create_block()];
         let failure = node.way_out().map_or(done, |exit| self.exit_block(exit));
         let (entry, top) = (self.builder.append_block_param(settle, POINTER), self.thread_field(offsets::LOCKS_TOP));
         if enters {

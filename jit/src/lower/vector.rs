@@ -26,7 +26,8 @@ impl Lowering<'_> {
             let value = if lane.bits() < 32 { this.ins().ireduce(lane, value) } else { value };
             this.ins().splat(ty, value)
         };
-        let invariant = |step: &Lane| if let Lane::Splat(input) = *step { Some(splat(self, inputs[input])) } else { None };
+        let invariant =
+            |step: &Lane| if let Lane::Splat(input) = *step { Some(splat(self, inputs[input])) } else { None };
         let splats: Vec<Option<clif::Value>> = body.steps.iter().map(invariant).collect();
         // Adding the initial value into every lane would count it several times, so for those operations lanes start at zero.
         let counts = |op: Op| matches!(op, Op::Binary(Binary::Java(Operator::Add | Operator::Xor)));

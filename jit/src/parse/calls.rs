@@ -97,7 +97,8 @@ impl Parser<'_, '_, '_, '_> {
         let types = self.type_profile().unwrap_or_default();
         let known = self.builder.type_of(receiver).class;
         // A profile is shared by all callers, so it may name classes that cannot be here.
-        let is_possible = |class: &'static Class| known.iter().chain(&invocation.interface).all(|known| class.is_subtype_of(known));
+        let is_possible =
+            |class: &'static Class| known.iter().chain(&invocation.interface).all(|known| class.is_subtype_of(known));
         let is_closed = types.others == 0 && types.classes.iter().flatten().any(|entry| is_possible(entry.0));
         let is_wanted = |&(class, count): &(&'static Class, u32)| {
             is_possible(class) && (is_closed || count as f32 >= WORTH_A_TEST * types.total() as f32)
@@ -126,7 +127,9 @@ impl Parser<'_, '_, '_, '_> {
             self.leave::<()>(Reason::Speculation);
         }
         let path = self.builder.suspend(Vec::new()).map(|edge| edge.path);
-        self.along(path, |parser| parser.check_interface(invocation).map(|()| outcomes.extend(parser.dispatch(method, invocation))));
+        self.along(path, |parser| {
+            parser.check_interface(invocation).map(|()| outcomes.extend(parser.dispatch(method, invocation)))
+        });
         self.discard(invocation.slots);
         self.conclude(outcomes)
     }

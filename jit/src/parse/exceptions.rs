@@ -75,7 +75,8 @@ impl Parser<'_, '_, '_, '_> {
         };
         let call = self.add_call(callee, on_exception, &[&[word], arguments].concat(), result);
         if on_exception == OnException::Catch {
-            let [threw, returned] = self.fork(Condition::new(Comparison::Threw, word, word), THROWING);
+            let nothing = self.builder.int(0);
+            let [threw, returned] = self.fork(Condition::new(Comparison::Threw, nothing, nothing), THROWING);
             self.along(threw, |parser| {
                 let exception = parser.builder.node(Op::TakeException, &[], Type::REFERENCE.non_null());
                 parser.raise(exception)

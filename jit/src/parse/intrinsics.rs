@@ -60,7 +60,9 @@ impl Parser<'_, '_, '_, '_> {
             None if class.name == b"jdk/internal/util/Preconditions" && method.name() == b"checkIndex" => {
                 self.check_index(invocation)
             }
-            None if class.name == b"jdk/internal/reflect/Reflection" && method.name() == b"getCallerClass" => self.caller_class(),
+            None if class.name == b"jdk/internal/reflect/Reflection" && method.name() == b"getCallerClass" => {
+                self.caller_class()
+            }
             None => None,
         };
         Some(match expansion.or_else(|| self.leaf(method, invocation))? {
@@ -177,8 +179,10 @@ impl Parser<'_, '_, '_, '_> {
     /// The class that called the current method, if that call was inlined and made directly.
     fn caller_class(&mut self) -> Option<Expansion> {
         let [.., caller, asker] = self.shared.active[..] else { return None };
-        let is_direct = !caller.class().loader.is_boot() && !caller.class().loader.is_for_reflection() && !caller.is_hidden();
-        (is_direct && asker.has(Annotation::CallerSensitive)).then(|| Expansion::Value(self.builder.mirror(caller.class())))
+        let is_direct =
+            !caller.class().loader.is_boot() && !caller.class().loader.is_for_reflection() && !caller.is_hidden();
+        (is_direct && asker.has(Annotation::CallerSensitive))
+            .then(|| Expansion::Value(self.builder.mirror(caller.class())))
     }
 
     fn check_index(&mut self, invocation: &Invocation) -> Option<Expansion> {
@@ -209,7 +213,8 @@ impl Parser<'_, '_, '_, '_> {
             _ => (Type::LONG, DECLINED),
         };
         let exit = self.exit(Reason::Speculation);
-        let (result, declined) = (self.builder.node(op, arguments, ty), self.builder.constant(ty.kind?, declined as u64));
+        let (result, declined) =
+            (self.builder.node(op, arguments, ty), self.builder.constant(ty.kind?, declined as u64));
         self.builder.guard(Condition::new(Comparison::Equal, result, declined).negated(), |_| exit);
         Some(Expansion::Value(if ty == Type::LONG { self.builder.convert(result, BasicType::Int) } else { result }))
     }

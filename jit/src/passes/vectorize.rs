@@ -51,8 +51,13 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn plan(graph: &Graph, the_loop: &Loop, counted: &Counted) -> Option<Plan> {
         let nodes = &graph[counted.body].nodes;
-        let access = |&node: &Value| if let Op::Load(access) | Op::Store(access) = graph[node].op { Some(access) } else { None };
-        let element = nodes.iter().find_map(access).map(|access| access.stored).filter(|&it| !matches!(it, BasicType::Reference | BasicType::Boolean))?;
+        let access =
+            |&node: &Value| if let Op::Load(access) | Op::Store(access) = graph[node].op { Some(access) } else { None };
+        let element = nodes
+            .iter()
+            .find_map(access)
+            .map(|access| access.stored)
+            .filter(|&it| !matches!(it, BasicType::Reference | BasicType::Boolean))?;
         let mut others = graph[the_loop.header].phis.iter().copied().filter(|&phi| phi != counted.counter);
         let accumulator = others.next();
         others.next().is_none().then_some(())?;
@@ -99,7 +104,8 @@ impl Planner<'_> {
     fn offset(&self, access: Access, index: Value) -> Option<i32> {
         let is_element = access.is_plain() && access.alias == Alias::Element && access.stored == self.plan.body.element;
         let (base, offset) = split_constant(self.graph, index);
-        let is_regular = is_element && access.scale.is_some() && access.offset == ARRAY_BASE as i32 && base == self.counter;
+        let is_regular =
+            is_element && access.scale.is_some() && access.offset == ARRAY_BASE as i32 && base == self.counter;
         (is_regular && offset.abs() < 1024).then_some(offset as i32)
     }
 
@@ -107,7 +113,9 @@ impl Planner<'_> {
         let (node, element) = (&self.graph[value], self.plan.body.element);
         let is_float = matches!(element, BasicType::Float | BasicType::Double);
         Some(match (node.op, &node.inputs[..]) {
-            (Op::Load(access), &[array, index]) => Lane::Load { offset: self.offset(access, index)?, array: self.input(array)? },
+            (Op::Load(access), &[array, index]) => {
+                Lane::Load { offset: self.offset(access, index)?, array: self.input(array)? }
+            }
             (Op::Store(access), &[array, index, stored]) if self.offset(access, index)? == 0 => {
                 Lane::Store { array: self.input(array)?, value: self.operand(stored)? }
             }
@@ -143,7 +151,8 @@ impl Planner<'_> {
     /// Sums of floats depend on their order, so only integers are accumulated.
     fn reduce(&mut self, value: Value) -> Option<()> {
         let (node, phi) = (&self.graph[value], self.plan.accumulator?);
-        let is_associative = matches!(node.op, Op::Binary(Binary::Java(Add | And | Or | Xor) | Binary::Min | Binary::Max));
+        let is_associative =
+            matches!(node.op, Op::Binary(Binary::Java(Add | And | Or | Xor) | Binary::Min | Binary::Max));
         (is_associative && matches!(self.plan.body.element, BasicType::Int | BasicType::Long)).then_some(())?;
         let term = node.inputs[1 - node.inputs.iter().position(|&input| input == phi)?];
         self.plan.body.reduction = Some((node.op, self.operand(term)?));
@@ -162,7 +171,8 @@ fn insert(graph: &mut Graph, the_loop: &Loop, counted: &Counted, plan: Plan) {
     let is_entered = Op::Select(Test { comparison: Comparison::Less, is_negated: false });
     let end = add(is_entered, &[start, counted.limit, furthest, start], Type::INT);
     let ty = plan.accumulator.map_or(Type::VOID, |_| Type::stored(plan.body.element));
-    let vector = Node::new(Op::Vector(graph.vector_loops.len() as u32), &[&[start, end], &plan.inputs[..]].concat(), ty);
+    let vector =
+        Node::new(Op::Vector(graph.vector_loops.len() as u32), &[&[start, end], &plan.inputs[..]].concat(), ty);
     let result = graph.append(the_loop.preheader, vector);
     graph.vector_loops.push(plan.body);
     graph[counted.counter].inputs[0] = end;

@@ -59,7 +59,13 @@ public class VectorLoops extends Check {
             hash = hash * 31 + reductions(c, longs, to) + Arrays.hashCode(p) + Arrays.hashCode(letters) + Arrays.hashCode(x);
         }
         see(hash);
-        fails("too far", () -> { bytes(p, q, 1, 201); return null; });
+        fails("too far", () -> bytes(p, q, 1, 201));
         see(Arrays.hashCode(p));
     }
 }
+
+/* Expected output:
+-8275465343628184065
+too far java.lang.ArrayIndexOutOfBoundsException Index 200 out of bounds for length 200
+1192223896
+*/

@@ -80,7 +80,13 @@ fn call_compiled(
 
 /// Gives up the frame whose slots begin at `arguments` to compiled code.
 #[inline(always)]
-pub fn hand_over(method: &'static Method, entry: usize, arguments: *mut u64, caller: Next, thread: &mut Thread) -> Exit {
+pub fn hand_over(
+    method: &'static Method,
+    entry: usize,
+    arguments: *mut u64,
+    caller: Next,
+    thread: &mut Thread,
+) -> Exit {
     if !is_stub(caller) {
         return call_compiled(method, entry, arguments, caller, thread);
     }

@@ -192,7 +192,8 @@ impl Class {
     /// What the `InnerClasses` attribute says about the class itself, if it is nested.
     pub fn own_inner_entry(&self) -> Option<InnerClass<'static>> {
         let file = self.file?;
-        file.inner_classes().find(|entry| entry.inner == file.this_class || file.pool.class_name(entry.inner) == Some(self.name))
+        file.inner_classes()
+            .find(|entry| entry.inner == file.this_class || file.pool.class_name(entry.inner) == Some(self.name))
     }
 
     /// The modifiers in the source code, which for a nested class are not those that the VM goes by.
