@@ -93,6 +93,24 @@ pub unsafe extern "C" fn call_compiled(
     )
 }
 
+/// Hands the call that made `stub` to compiled code, which returns in the stub's place.
+///
+/// # Safety
+/// As for `call_compiled`. No interpreted frame may be left above the stub.
+#[unsafe(naked)]
+pub unsafe extern "C" fn replace_stub(stub: Frame, thread: &mut Thread, method: &'static Method, entry: usize) -> Exit {
+    naked_asm!(
+        "mov sp, x0
+         ldp x29, x30, [sp], #16
+         mov x21, x1
+         mov x0, x2
+         mov x9, x3",
+        load_arguments!(),
+        "br x9",
+        free = const FREE_SLOTS,
+    )
+}
+
 /// Defines a stub that compiled code calls like a method, and that runs `function(word, stub frame, thread)`.
 /// Below the frame pointer it has a slot for the result, and then the thread's free slots as it found them.
 macro_rules! stub {
