@@ -142,7 +142,8 @@ impl Parser<'_, '_, '_, '_> {
     pub(super) fn conclude(&mut self, outcomes: Vec<Edge>) -> Option<()> {
         let Parser { analysis, .. } = *self;
         let block = analysis.plan.steps[self.step].block;
-        let next = analysis.blocks.instructions(analysis.code.bytecode, block).find(|&(bci, _)| bci > self.bci);
+        let next = bytecode::instructions_from(analysis.code.bytecode, self.bci).nth(1);
+        let next = next.filter(|&(bci, _)| bci < analysis.blocks.end(block));
         let is_constant =
             |edge: &Edge| edge.variables[0].is_some_and(|result| self.builder.graph[result].op.is_constant());
         if let Some((bci, Instruction::IfZero(relation, target) | Instruction::IfNull(relation, target))) = next
