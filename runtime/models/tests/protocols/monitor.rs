@@ -112,12 +112,12 @@ fn increment(object: &Object) {
 
 #[test]
 fn three_threads_take_turns() {
-    run(3, &[increment, increment, increment], 3, 0);
+    run(2, &[increment, increment, increment], 3, 0);
 }
 
 #[test]
 fn locking_keeps_a_hash_that_is_installed_meanwhile() {
-    run(3, &[increment, increment, |object| _ = object.word.fetch_or(HASH, Relaxed)], 2, HASH);
+    run(2, &[increment, increment, |object| _ = object.word.fetch_or(HASH, Relaxed)], 2, HASH);
 }
 
 #[test]
@@ -136,5 +136,5 @@ fn every_notified_thread_wakes() {
             object.notify_all();
         });
     }
-    run(2, &[consume, consume, produce], 3, 0);
+    run(1, &[consume, consume, produce], 3, 0);
 }

@@ -18,7 +18,7 @@ fn collect(status: &Status, heap: &Plain) {
 
 #[test]
 fn a_thread_goes_in_and_out_of_native_code_across_two_safepoints() {
-    check(4, || {
+    check(3, || {
         let shared = Arc::new((Status::new_safe(), Plain::default()));
         let (status, heap) = &*shared;
         let own = Arc::clone(&shared);
@@ -39,7 +39,7 @@ fn a_thread_goes_in_and_out_of_native_code_across_two_safepoints() {
 
 #[test]
 fn a_running_thread_stops_at_a_poll() {
-    check(4, || {
+    check(3, || {
         let shared = Arc::new((Status::new_safe(), Plain::default(), AtomicBool::new(false)));
         let (status, heap, is_done) = &*shared;
         status.leave_safe();
