@@ -64,6 +64,7 @@ static READER: OnceLock<io::PipeReader> = OnceLock::new();
 
 /// Must come before the JDK registers its first handler.
 pub(crate) fn prepare() {
+    merapi_runtime::thread::catch_mapping_faults();
     let (reader, writer) = io::pipe().unwrap_or_else(|error| abort_boot(format_args!("No pipe for signals: {error}")));
     // SAFETY: the descriptor is open. With a full pipe a signal is dropped, where waiting could hang the dispatcher.
     unsafe { libc::fcntl(writer.as_raw_fd(), libc::F_SETFL, libc::O_NONBLOCK) };

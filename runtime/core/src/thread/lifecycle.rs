@@ -51,6 +51,7 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
         handles: Default::default(),
         object: 0,
         asynchronous_exception: 0,
+        has_faulted: Default::default(),
         signals: Signals::take(),
         kind: ThreadKind::Internal,
         // SAFETY: the call has no precondition.
@@ -72,7 +73,7 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
 pub fn detach(thread: &'static mut Thread) {
     thread.end_java_thread();
     thread.retire_buffers();
-    thread.status.enter_safe();
+    thread.become_safe();
     let pointer = NonNull::from(thread);
     safepoint::unregister(pointer);
     CURRENT.set(None);

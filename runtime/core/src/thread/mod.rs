@@ -2,6 +2,7 @@
 
 mod call;
 mod exception;
+mod faults;
 mod handles;
 mod lifecycle;
 mod locals;
@@ -18,9 +19,11 @@ mod walk;
 use std::cell::Cell;
 use std::marker::PhantomPinned;
 use std::mem::offset_of;
+use std::sync::atomic::AtomicBool;
 
 pub use call::Value;
 pub use exception::{Result, Thrown};
+pub use faults::catch_mapping_faults;
 pub use handles::{Handle, HandleMark};
 pub use lifecycle::{ThreadKind, attach, current, detach, spawn, wait_for_user_threads};
 pub use locals::Locals;
@@ -52,6 +55,8 @@ pub struct Thread {
     object: usize,
     /// An exception that another thread wants this one to throw, or zero.
     asynchronous_exception: usize,
+    /// The thread has gone past the end of a mapped file, and has yet to throw.
+    has_faulted: AtomicBool,
     pub signals: &'static Signals,
     kind: ThreadKind,
     /// The kernel's id of the thread.
@@ -91,10 +96,16 @@ impl Thread {
         unsafe { Obj::from_address(self.object) }
     }
 
+    #[inline]
+    fn become_safe(&self) {
+        self.uncover_pages();
+        self.status.enter_safe();
+    }
+
     /// Runs `action`, which must not touch objects, without holding up safepoints.
     #[inline]
     pub fn blocking<R>(&mut self, action: impl FnOnce() -> R) -> R {
-        self.status.enter_safe();
+        self.become_safe();
         let result = action();
         self.status.leave_safe();
         result
@@ -108,7 +119,7 @@ impl Thread {
     pub unsafe fn reenter<R>(&mut self, action: impl FnOnce(&mut Thread) -> R) -> R {
         self.status.leave_safe();
         let result = action(self);
-        self.status.enter_safe();
+        self.become_safe();
         result
     }
 
@@ -117,7 +128,7 @@ impl Thread {
     /// # Safety
     /// Until [`Thread::leave_native`], the thread may be used only through [`Thread::reenter`].
     pub unsafe fn enter_native(&mut self) {
-        self.status.enter_safe();
+        self.become_safe();
     }
 
     /// # Safety
@@ -126,13 +137,14 @@ impl Thread {
         self.status.leave_safe();
     }
 
-    /// Takes part in any safepoint that is waiting, and throws what `Thread.stop` has sent.
+    /// Takes part in any safepoint that is waiting, and throws what `Thread.stop` has sent or a fault has left.
     pub fn poll(&mut self) -> Result<()> {
         self.stack.disarm();
         if self.status.is_stop_requested() {
             self.blocking(|| ());
         }
         self.wait_while_suspended();
+        self.throw_if_faulted()?;
         if self.asynchronous_exception == 0 {
             return Ok(());
         }

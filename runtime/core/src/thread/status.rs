@@ -34,6 +34,10 @@ impl Status {
         }
     }
 
+    pub fn is_running(&self) -> bool {
+        self.bits.load(Ordering::Relaxed) & SAFE == 0
+    }
+
     pub fn is_stop_requested(&self) -> bool {
         self.bits.load(Ordering::SeqCst) & STOP != 0
     }
