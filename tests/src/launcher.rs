@@ -1,5 +1,7 @@
 //! The command line and bad input, end to end. Every expectation also holds for `java`, except in `OWN_BEHAVIOUR`.
 
+mod deployment;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -81,7 +83,8 @@ pub fn trials() -> Vec<Trial> {
     let runs = RUNS.iter().map(|(name, line, stdout)| trial(name, |project| project.run(line)?.succeeds(stdout)));
     let refusals = REFUSALS.iter().map(|(name, line, texts)| trial(name, |project| project.run(line)?.refuses(texts)));
     let own = if jvm_is_merapi() { OWN_BEHAVIOUR } else { &[] };
-    runs.chain(refusals).chain(SCENARIOS.iter().chain(own).map(|(name, scenario)| trial(name, scenario))).collect()
+    let scenarios = SCENARIOS.iter().chain(deployment::SCENARIOS).chain(own);
+    runs.chain(refusals).chain(scenarios.map(|(name, scenario)| trial(name, scenario))).collect()
 }
 
 /// A temporary working directory, with the classes of the Java files in `tests/launcher` under `classes`.
@@ -95,7 +98,7 @@ impl Project {
     fn new() -> Outcome<Self> {
         static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
             let classes = scratch().join("launcher");
-            javac::compile_changed(&[fixture("Echo.java"), fixture("Diagnostics.java")], &[], &classes)
+            javac::compile_changed(&["Echo.java", "Diagnostics.java", "Permissions.java"].map(fixture), &[], &classes)
                 .map(|()| classes)
         });
         let project = Self(tempfile::tempdir()?);

@@ -83,7 +83,10 @@ impl Host for Merapi {
 
     fn out_of_memory(&self, message: &str) {
         if self.options.heap.exit_on_out_of_memory {
-            println!("Terminating due to java.lang.OutOfMemoryError: {message}");
+            crate::print(
+                merapi_options::Stream::Stdout,
+                format_args!("Terminating due to java.lang.OutOfMemoryError: {message}"),
+            );
             std::process::exit(OUT_OF_MEMORY_STATUS);
         }
     }

@@ -1,6 +1,7 @@
 //! The one VM of the process, and what it needs from the crates above this one.
 
 use std::fmt::Display;
+use std::io::Write;
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -154,7 +155,7 @@ pub fn vm() -> &'static Vm {
 
 /// Ends the process for a failure that comes too early to be an exception.
 pub fn abort_boot(cause: impl Display) -> ! {
-    println!("Error occurred during initialization of VM\n{cause}");
+    let _ = writeln!(std::io::stdout(), "Error occurred during initialization of VM\n{cause}");
     std::process::exit(1)
 }
 

@@ -167,6 +167,8 @@ impl Config {
     /// The share of memory, raised to hold the sizes that the user did give.
     fn default_maximum(&self) -> usize {
         let share = (crate::available_memory() as f64 * self.max_ram_percentage / 100.0) as usize;
+        // Metadata, code, stacks and the C library's arenas need address space too.
+        let share = share.min(crate::machine::address_space() / 4);
         let around_young = self.young.map_or(0, |young| young.saturating_add(young / 2));
         share.max(around_young).clamp(4 * SMALLEST_HEAP, LARGEST_HEAP).max(self.initial.unwrap_or(0))
     }

@@ -15,6 +15,14 @@ pub fn available_memory() -> usize {
     limit.map_or(physical, |limit| limit.min(physical))
 }
 
+/// Bytes that the process may map, as `ulimit -v` sets them.
+pub(crate) fn address_space() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: the call writes only to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
+}
+
 /// The tightest limit on the process's group or an ancestor. A container sees its own group as the root, so a level
 /// may be missing. Each line of `memberships` is `id:controllers:path`, with no controllers for v2 (cgroups(7)).
 fn group_limit(memberships: &str, read: impl Fn(&Path) -> Option<String>) -> Option<usize> {
