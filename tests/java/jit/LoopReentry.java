@@ -1,6 +1,7 @@
 // A loop that leaves its compiled code for each collection, and enters it again, uses no more stack as it goes on.
 // @options -Xss256k -Xmn1m
 // @stress_gc 100003
+// @skip stress_deopt: that mode verifies the heap, which is too slow for 16,000 collections
 public class LoopReentry extends Check {
     static Object kept;
 
