@@ -53,6 +53,7 @@ fn a_running_thread_stops_at_a_poll() {
             assert!(!is_done.load(Relaxed), "the collection did not wait");
             thread::yield_now();
         }
+        assert!(status.is_running(), "a request to stop does not make the thread safe");
         status.enter_safe();
         status.leave_safe();
         assert_eq!(heap.add(1), 12);
