@@ -31,6 +31,9 @@ use crate::knowledge::Knowledge;
 pub use crate::leaves::stress_exits;
 use crate::lower::Backend;
 
+/// Gets the name of each pass that has changed the graph, and the graph as text.
+pub type Printer<'a> = &'a dyn Fn(&str, &str);
+
 pub struct Request<'a> {
     pub method: &'static Method,
     /// The loop header at which the code takes over an interpreted frame.
@@ -43,7 +46,7 @@ pub struct Request<'a> {
     /// Whether to let [`stress_exits`] strike in the code.
     pub stresses_exits: bool,
     /// Gets the name of each pass that has changed the graph, and the graph as text; last, the machine code.
-    pub print: Option<&'a dyn Fn(&str, &str)>,
+    pub print: Option<Printer<'a>>,
 }
 
 /// Why there is no code.

@@ -43,7 +43,7 @@ pub fn at_exit(_: &mut Thread, options: &Options) {
     if let Some((path, host)) = options.statistics_file.as_ref().zip(HOST.get())
         && let Err(error) = host.tiering.statistics.write(path)
     {
-        eprintln!("Merapi VM warning: Could not write the statistics to {}: {error}", path.display());
+        merapi_runtime::report!("Merapi VM warning: Could not write the statistics to {}: {error}", path.display());
     }
 }
 

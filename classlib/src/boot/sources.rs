@@ -66,7 +66,8 @@ impl Sources {
 }
 
 fn search(path: &'static SearchPath, name: &[u8]) -> Option<(&'static [u8], &'static str)> {
-    let found = path.find_class(name).inspect_err(|error| eprintln!("Merapi VM warning: {error}")).ok()??;
+    let found =
+        path.find_class(name).inspect_err(|error| merapi_runtime::report!("Merapi VM warning: {error}")).ok()??;
     let source = found.source.to_str().unwrap_or_else(|| found.source.display().to_string().leak());
     Some((found.bytes.leak(), source))
 }

@@ -54,7 +54,7 @@ pub fn describe(thread: &mut Thread) -> Result<()> {
 }
 
 pub fn fatal_error(thread: &mut Thread, message: Option<&CStr>) -> Result<()> {
-    println!("FATAL ERROR in native method: {}", message.unwrap_or_default().to_string_lossy());
-    thread.java_frames().for_each(|frame| println!("\tat {}", frame.method));
+    merapi_runtime::report!("FATAL ERROR in native method: {}", message.unwrap_or_default().to_string_lossy());
+    thread.java_frames().for_each(|frame| merapi_runtime::report!("\tat {}", frame.method));
     std::process::abort()
 }

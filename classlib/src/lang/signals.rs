@@ -91,7 +91,7 @@ fn dispatch(thread: &mut Thread) {
                 if let Err(thrown) = DISPATCH.call(thread, &[signal.into()]) {
                     let exception = thread.catch(thrown);
                     let exception = throwable::describe(thread, exception);
-                    eprintln!("Merapi VM warning: could not dispatch signal {signal}: {exception}");
+                    merapi_runtime::report!("Merapi VM warning: could not dispatch signal {signal}: {exception}");
                 }
             }
         });

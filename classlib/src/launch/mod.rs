@@ -46,7 +46,7 @@ fn require_jar(path: &OsStr) {
         Ok(Err(_)) => "Invalid or corrupt",
         Err(_) => "Unable to access",
     };
-    eprintln!("Error: {fault} jarfile {}", path.display());
+    merapi_runtime::report!("Error: {fault} jarfile {}", path.display());
     std::process::exit(1)
 }
 
@@ -98,7 +98,7 @@ fn run_main(thread: &mut Thread, main: &Main) -> Result<()> {
     let what = argument(thread, what)?;
     let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), what.into()]);
     let mirror = mirror.inspect_err(|_| {
-        eprintln!("Error: A JNI error has occurred, please check your installation and try again");
+        merapi_runtime::report!("Error: A JNI error has occurred, please check your installation and try again");
     })?;
     let class = mirror.object().ok_or_else(|| thread.throw_null_pointer())?.get(thread).mirrored();
     let string_class = jdk::STRING.load(thread)?;

@@ -53,8 +53,10 @@ impl Parser<'_, '_, '_, '_> {
         match size {
             0..=TRIVIAL => true,
             _ if !self.shared.request.speculates => false,
-            0..=SMALL => nodes < BUDGETS[1] && frequency >= WARM && (frequency >= HOT || !is_compiled_large()),
-            0..=LARGE => nodes < BUDGETS[0] && frequency >= HOT && invocation.count >= PROVEN && !is_compiled_large(),
+            _ if size <= SMALL => nodes < BUDGETS[1] && frequency >= WARM && (frequency >= HOT || !is_compiled_large()),
+            _ if size <= LARGE => {
+                nodes < BUDGETS[0] && frequency >= HOT && invocation.count >= PROVEN && !is_compiled_large()
+            }
             _ => false,
         }
     }

@@ -153,6 +153,14 @@ pub fn vm() -> &'static Vm {
     VM.get().expect("the VM has been created")
 }
 
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed or full.
+#[macro_export]
+macro_rules! report {
+    ($($arguments:tt)*) => {{
+        let _ = ::std::io::Write::write_fmt(&mut ::std::io::stderr(), format_args!("{}\n", format_args!($($arguments)*)));
+    }};
+}
+
 /// Ends the process for a failure that comes too early to be an exception.
 pub fn abort_boot(cause: impl Display) -> ! {
     let _ = writeln!(std::io::stdout(), "Error occurred during initialization of VM\n{cause}");

@@ -45,6 +45,8 @@ pub enum ProfileKind {
     TypeCheck,
 }
 
+type References = OnceLock<Box<[Slot]>>;
+
 pub struct CodeMap {
     /// In order of bci, and so of offset.
     pub sites: Vec<Site>,
@@ -52,7 +54,7 @@ pub struct CodeMap {
     back_edges: Vec<(u32, u16)>,
     types: OnceLock<FrameTypes<'static>>,
     /// For each site, the slots that hold references: before its main operation, and during its call.
-    references: OnceLock<Box<[[OnceLock<Box<[Slot]>>; 2]]>>,
+    references: OnceLock<Box<[[References; 2]]>>,
 }
 
 impl CodeMap {

@@ -47,7 +47,7 @@ pub struct Tiering {
 }
 
 fn warn(file: &Path, error: io::Error) {
-    eprintln!("Merapi VM warning: Could not use the code file {}: {error}", file.display());
+    merapi_runtime::report!("Merapi VM warning: Could not use the code file {}: {error}", file.display());
 }
 
 impl Tiering {

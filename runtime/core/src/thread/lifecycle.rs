@@ -146,7 +146,7 @@ impl Thread {
             if let Err(thrown) = jdk::THREAD_DISPATCH_UNCAUGHT.call(self, &[object.into(), exception.into()]) {
                 let class = self.catch(thrown).class(self);
                 let name = object.get(self).get(&jdk::THREAD_NAME).map(crate::string::to_string).unwrap_or_default();
-                eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
+                crate::report!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
             }
         }
         if jdk::THREAD_EXIT.call(self, &[object.into()]).is_err() {
