@@ -1,5 +1,5 @@
 // The library methods that compiled code replaces give what their bytecode gives, at the edges too.
-// @stress_gc 4001
+// @stress_gc 1009
 // @stress_deopt 4001
 import java.lang.reflect.Array;
 import java.math.BigInteger;
