@@ -216,7 +216,7 @@ impl Method {
         self.access.has(Access::NATIVE)
             && self.access.has(Access::VARARGS)
             && self.class().loader.is_boot()
-            && matches!(self.class().name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+            && self.class().is_handle_root()
     }
 
     /// The code to run, in which subroutines have been inlined. `None` for abstract and native methods.

@@ -14,8 +14,7 @@ pub fn find_method(holder: &'static Class, name: &[u8], descriptor: &[u8]) -> Op
         method.class() == holder || !method.is_constructor() && (!holder.is_interface() || is_public_instance)
     };
     let polymorphic = || {
-        let owner =
-            holder.ancestry().find(|class| class.name.starts_with(b"java/lang/invoke/") && class.is_handle_root())?;
+        let owner = holder.ancestry().find(|class| class.is_handle_root())?;
         owner.methods.iter().find(|method| method.name() == name && method.is_signature_polymorphic())
     };
     holder.inherited_methods(name, descriptor).next().filter(is_visible).or_else(polymorphic).or_else(|| {
@@ -25,7 +24,8 @@ pub fn find_method(holder: &'static Class, name: &[u8], descriptor: &[u8]) -> Op
 }
 
 impl Class {
-    fn is_handle_root(&self) -> bool {
+    /// Whether it is one of the two classes that declare signature polymorphic methods.
+    pub(crate) fn is_handle_root(&self) -> bool {
         matches!(self.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
     }
 }
