@@ -13,6 +13,8 @@ use crate::{binding, invoke, jni, management};
 
 /// Where the executable joins in the life of a program.
 pub struct Hooks {
+    /// Classes can be loaded, and no Java code has run.
+    pub at_boot: fn(),
     /// The main class has been loaded, and is about to be initialised and run.
     pub before_main: fn(&mut Thread, &Options),
     /// The process is about to end, by any route but a signal that it does not handle. Other threads still run.

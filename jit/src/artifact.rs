@@ -10,7 +10,7 @@ use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Help
 use serde::{Deserialize, Serialize};
 
 use crate::code_heap::{Allocation, Provider};
-use crate::knowledge::{Assumed, Knowledge, Premises};
+use crate::knowledge::{Assumed, Knowledge};
 use crate::leaves::Leaf;
 use crate::leaves::slow_paths::SlowPath;
 use crate::{Decline, arch};
@@ -38,7 +38,7 @@ pub struct Relocation {
     pub addend: i64,
 }
 
-/// The result of a compilation. It holds no address.
+/// The result of a compilation. It holds no address, so it fits another run of the same build where its premises hold.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Artifact {
     pub(crate) osr_bci: Option<u32>,
@@ -47,14 +47,6 @@ pub struct Artifact {
     pub(crate) slots_offset: u32,
     pub(crate) tables: Tables,
     pub(crate) assumptions: Vec<Assumed>,
-}
-
-/// An artifact with what another process needs to bind its symbols. That process must be the same build of Merapi, on
-/// the same processor, with the same encoding of references.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Portable {
-    pub(crate) artifact: Artifact,
-    pub(crate) premises: Premises,
 }
 
 /// What installing needs from the rest of the VM.

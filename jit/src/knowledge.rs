@@ -4,20 +4,21 @@
 //! about earlier ones. Asking the same questions in another process binds the symbols there, and shows whether the code
 //! is right there too.
 
-use std::hash::BuildHasher;
+mod premises;
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use merapi_runtime::classfile::bytecode::{self, Instruction};
 use merapi_runtime::classfile::{BasicType, mutf8};
 use merapi_runtime::code::{Binding, SymbolId};
 use merapi_runtime::link::{self, Call, Resolver};
-use merapi_runtime::{Class, Field, Loader, Method, Obj, Root, Thread, jdk, vm};
+use merapi_runtime::{Class, Field, Method, Obj, Root, Thread, jdk, vm};
 use serde::{Deserialize, Serialize};
+
+pub use self::premises::{Miss, Premises};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Question {
-    /// Some loaded class with the symbol's fingerprint. Only for the JDK's classes, and those that a guard tests for.
+    /// The loaded class with the symbol's key, for one that no other answer has given.
     Class(SymbolId),
     DeclaringClass(SymbolId),
     PoolClass(SymbolId, u16),
@@ -58,14 +59,6 @@ pub enum Assumed {
     CallSiteTarget { call_site: SymbolId, target: SymbolId },
 }
 
-/// The log of a compilation, in a form that holds no address. Symbol 0 is the compiled method.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Premises {
-    /// By symbol, a hash of the class files behind a class or method, or of an object's class.
-    fingerprints: Vec<u64>,
-    answers: Vec<(Question, Answer)>,
-}
-
 enum Found<'t> {
     Class(&'static Class),
     Method(&'static Method),
@@ -81,6 +74,8 @@ pub struct Knowledge<'t> {
     answers: Vec<(Question, Answer)>,
     asked: HashMap<Question, Option<Answer>>,
     pub assumptions: Vec<Assumed>,
+    /// Whether the code holds a value that the program has computed, and so must not be stored.
+    pub reveals_data: bool,
 }
 
 impl<'t> Knowledge<'t> {
@@ -88,42 +83,9 @@ impl<'t> Knowledge<'t> {
 
     pub fn new(thread: &'t mut Thread, method: &'static Method) -> Knowledge<'t> {
         let (bindings, metadata, answers, asked, assumptions) = Default::default();
-        let mut knowledge = Knowledge { thread, bindings, metadata, answers, asked, assumptions };
+        let mut knowledge = Knowledge { thread, bindings, metadata, answers, asked, assumptions, reveals_data: false };
         knowledge.bind(Binding::Method(method));
         knowledge
-    }
-
-    /// Asks again, about `method` in this process. `None` unless every answer is the same.
-    pub fn replay(thread: &'t mut Thread, method: &'static Method, premises: &Premises) -> Option<Knowledge<'t>> {
-        let mut knowledge = Knowledge::new(thread, method);
-        for (question, expected) in &premises.answers {
-            let answer = match *question {
-                Question::Class(symbol) => {
-                    let class = find_class(*premises.fingerprints.get(symbol.index())?)?;
-                    Answer::Symbol(knowledge.bind(Binding::Class(class)))
-                }
-                _ => knowledge.ask(question.clone())?,
-            };
-            (answer == *expected).then_some(())?;
-            // Later questions use offsets that are right only for these classes.
-            if let Answer::Symbol(symbol) = answer {
-                (knowledge.fingerprint(symbol) == *premises.fingerprints.get(symbol.index())?).then_some(())?;
-            }
-        }
-        (knowledge.fingerprint(Knowledge::ROOT_METHOD) == *premises.fingerprints.first()?).then_some(knowledge)
-    }
-
-    pub fn premises(&self) -> Premises {
-        let fingerprints = (0..self.bindings.len() as u32).map(|index| self.fingerprint(SymbolId(index))).collect();
-        Premises { fingerprints, answers: self.answers.clone() }
-    }
-
-    fn fingerprint(&self, symbol: SymbolId) -> u64 {
-        match self.bindings[symbol.index()] {
-            Binding::Class(class) => fingerprint(class),
-            Binding::Method(method) => FixedState::default().hash_one((fingerprint(method.class()), method.index)),
-            Binding::Object(_) => self.object(symbol).map_or(0, |object| fingerprint(object.class())),
-        }
     }
 
     pub fn bindings(&self) -> &[Binding] {
@@ -156,13 +118,17 @@ impl<'t> Knowledge<'t> {
         if let Some(&answer) = self.asked.get(&question) {
             return answer;
         }
-        let answer = self.find(&question).and_then(|found| self.name(found)).map(|named| match named {
-            Ok(binding) => Answer::Symbol(self.bind(binding)),
-            Err(bits) => Answer::Bits(bits),
-        });
+        let answer = self.answer(&question);
         self.answers.extend(answer.map(|answer| (question.clone(), answer)));
         self.asked.insert(question, answer);
         answer
+    }
+
+    fn answer(&mut self, question: &Question) -> Option<Answer> {
+        Some(match self.name(self.find(question)?)? {
+            Ok(binding) => Answer::Symbol(self.bind(binding)),
+            Err(bits) => Answer::Bits(bits),
+        })
     }
 
     fn name(&self, found: Found<'_>) -> Option<Result<Binding, u64>> {
@@ -270,9 +236,9 @@ impl<'t> Knowledge<'t> {
 
     pub fn describe(&self, symbol: SymbolId) -> String {
         match self.bindings[symbol.index()] {
-            Binding::Class(class) => mutf8::display(stable_name(class)),
+            Binding::Class(class) => mutf8::display(class.stable_name()),
             Binding::Method(method) => {
-                format!("{}::{}", mutf8::display(stable_name(method.class())), mutf8::display(method.name()))
+                format!("{}::{}", mutf8::display(method.class().stable_name()), mutf8::display(method.name()))
             }
             Binding::Object(_) => {
                 format!("<{}>", self.object(symbol).map(|object| object.class().java_name()).unwrap_or_default())
@@ -362,6 +328,12 @@ impl<'t> Knowledge<'t> {
         self.ask(Question::Read(object, offset.try_into().ok()?, basic_type.letter()))
     }
 
+    /// As `read`, for a place that is constant only once it is set. Code that finds it unset relies on nothing.
+    pub fn read_if_set(&mut self, object: SymbolId, offset: usize, basic_type: BasicType) -> Option<Answer> {
+        let question = Question::Read(object, offset.try_into().ok()?, basic_type.letter());
+        (!matches!(self.find(&question)?, Found::Bits(0) | Found::Object(None))).then(|| self.ask(question))?
+    }
+
     pub fn member_method(&mut self, member: SymbolId) -> Option<&'static Method> {
         self.ask_method(Question::MemberMethod(member))
     }
@@ -390,31 +362,4 @@ fn linked_call(method: &'static Method, bci: u32) -> Option<Call> {
         Instruction::InvokeDynamic(index) => resolver.call_site(method, bci, index).ok(),
         _ => None,
     }
-}
-
-/// The name without what differs between runs: a hidden class's address, and the counter of a lambda's class.
-fn stable_name(class: &'static Class) -> &'static [u8] {
-    let Some(name) = class.file.filter(|_| class.is_hidden()).map(|file| file.name) else { return class.name };
-    &name[..name.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1)]
-}
-
-/// A hash of the class files of a class and of its supertypes, with its own name made stable.
-fn fingerprint(class: &'static Class) -> u64 {
-    let supertypes = class.super_class.iter().chain(class.interfaces).copied().chain(class.component());
-    let supertypes: Vec<u64> = supertypes.map(fingerprint).collect();
-    let mut pieces: Vec<&[u8]> = Vec::new();
-    if let Some(file) = class.file {
-        let name = [&(file.name.len() as u16).to_be_bytes(), file.name].concat();
-        let at = file.bytes.windows(name.len()).position(|window| window == name).filter(|_| class.is_hidden());
-        pieces.extend(at.map_or([file.bytes, &[]], |at| [&file.bytes[..at], &file.bytes[at + name.len()..]]));
-    }
-    FixedState::default().hash_one((stable_name(class), pieces, supertypes))
-}
-
-fn find_class(wanted: u64) -> Option<&'static Class> {
-    let mut found = None;
-    Loader::for_each(|loader| {
-        found = found.or_else(|| loader.defined_classes().into_iter().find(|&c| fingerprint(c) == wanted))
-    });
-    found
 }

@@ -23,11 +23,11 @@ use merapi_runtime::profile::MethodProfile;
 use merapi_runtime::{Method, Thread};
 use target_lexicon::Triple;
 
-use crate::artifact::Artifact;
-pub use crate::artifact::{Linker, Portable};
+pub use crate::artifact::{Artifact, Linker};
 pub use crate::code_heap::usage as code_heap_usage;
 use crate::ir::Graph;
 use crate::knowledge::Knowledge;
+pub use crate::knowledge::{Miss, Premises};
 pub use crate::leaves::stress_exits;
 use crate::lower::Backend;
 
@@ -45,6 +45,8 @@ pub struct Request<'a> {
     pub trusts_call_sites: bool,
     /// Whether to let [`stress_exits`] strike in the code.
     pub stresses_exits: bool,
+    /// Gets code that may be stored. With this, values that the program has computed are loaded rather than folded.
+    pub keep: Option<&'a dyn Fn(&Premises, &Artifact)>,
     /// Gets the name of each pass that has changed the graph, and the graph as text; last, the machine code.
     pub print: Option<Printer<'a>>,
 }
@@ -85,6 +87,18 @@ impl Observer<'_> {
     }
 }
 
+fn native_isa() -> Result<cranelift_codegen::isa::Builder, String> {
+    let mut isa = cranelift_codegen::isa::lookup(Triple::host()).map_err(|error| error.to_string())?;
+    cranelift_native::infer_native_flags(&mut isa)?;
+    Ok(isa)
+}
+
+/// The features of this processor that compiled code may use.
+pub fn processor_features() -> Vec<u8> {
+    let isa = native_isa().ok().and_then(|isa| isa.finish(settings::Flags::new(settings::builder())).ok());
+    isa.iter().flat_map(|isa| isa.isa_flags()).map(|flag| flag.as_bool().unwrap_or_default().into()).collect()
+}
+
 /// One for each compiler thread.
 pub struct Compiler {
     isa: OwnedTargetIsa,
@@ -107,9 +121,7 @@ impl Compiler {
             ("unwind_info", "false"),
         ];
         choices.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
-        let mut isa = cranelift_codegen::isa::lookup(Triple::host()).map_err(|error| error.to_string())?;
-        cranelift_native::infer_native_flags(&mut isa)?;
-        let isa = isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        let isa = native_isa()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
         Ok(Compiler { isa, backend: Backend::new(), linker, verifies })
     }
 
@@ -132,27 +144,23 @@ impl Compiler {
     pub fn compile(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
         thread.scope(|thread| {
             let (artifact, knowledge) = self.translate(thread, request)?;
+            request.keep.filter(|_| !knowledge.reveals_data).inspect(|keep| keep(&knowledge.premises(), &artifact));
             artifact.install(knowledge, &self.isa, self.linker)
         })
     }
 
-    /// Compiles a method for [`Compiler::install`], here or in another process.
-    pub fn export(&mut self, thread: &mut Thread, request: &Request) -> Result<Portable, Decline> {
-        thread.scope(|thread| {
-            let (artifact, knowledge) = self.translate(thread, request)?;
-            Ok(Portable { artifact, premises: knowledge.premises() })
-        })
-    }
-
+    /// Puts stored code to use, if its premises hold in this run. Only then is the code itself asked for.
     pub fn install(
         &self,
         thread: &mut Thread,
         method: &'static Method,
-        code: Portable,
-    ) -> Result<&'static CompiledCode, Decline> {
+        premises: &Premises,
+        artifact: impl FnOnce() -> Option<Artifact>,
+    ) -> Result<&'static CompiledCode, Miss> {
         thread.scope(|thread| {
-            let knowledge = Knowledge::replay(thread, method, &code.premises).ok_or(Decline::Outdated)?;
-            code.artifact.install(knowledge, &self.isa, self.linker)
+            let knowledge = premises.replay(thread, method)?;
+            let artifact = artifact().ok_or(Miss::Missing)?;
+            artifact.install(knowledge, &self.isa, self.linker).map_err(Miss::Declined)
         })
     }
 }

@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use merapi_options::Jdk;
 
 use crate::case::Case;
-use crate::mode::Mode;
+use crate::mode::{CACHED_RUNS, Mode};
 use crate::process::{Output, jvm, jvm_is_merapi, oracle, run, scratch};
 use crate::statistics::Statistics;
 use crate::{Outcome, javac};
@@ -76,8 +76,20 @@ fn build_library(source: &Path, library: &Path) -> Outcome {
 }
 
 fn check(case: &Case, mode: Mode) -> Outcome {
+    if mode != Mode::Cached {
+        return check_run(case, mode, jvm()?);
+    }
+    let cache = tempfile::tempdir()?;
+    CACHED_RUNS.iter().enumerate().try_for_each(|(index, options)| {
+        let mut vm = jvm()?;
+        vm.env("XDG_CACHE_HOME", cache.path()).args(*options);
+        // Only the second run is sure to install code before it ends.
+        check_run(case, if index == 1 { mode } else { Mode::Default }, vm)
+    })
+}
+
+fn check_run(case: &Case, mode: Mode, mut vm: Command) -> Outcome {
     let expected = case.stdout.as_ref().ok_or("no expected output: record it with MERAPI_RECORD=1")?;
-    let mut vm = jvm()?;
     vm.args(mode.options(case.periods));
     // Counting adds operations to the interpreter, so the two modes that users run go without.
     let is_counted = jvm_is_merapi() && !matches!(mode, Mode::Default | Mode::Interpreted);

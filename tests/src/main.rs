@@ -12,7 +12,6 @@ mod mutants;
 mod process;
 mod random;
 mod statistics;
-mod transfer;
 
 use std::process::ExitCode;
 
@@ -24,12 +23,14 @@ fn main() -> ExitCode {
     let arguments = Arguments::from_args();
     // Whoever names a test wants all of its modes.
     let full_matrix = arguments.filter.is_some() || std::env::var("MERAPI_MATRIX").is_ok_and(|matrix| matrix == "full");
+    // The cache would otherwise grow with each build.
+    let _ = std::fs::remove_dir_all(process::shared_cache());
     let mut trials = java_suite::trials(full_matrix);
     trials.extend(launcher::trials());
     trials.extend(barriers::trials());
     trials.extend(random::trials(full_matrix));
     if process::jvm_is_merapi() {
-        trials.extend([ir::trials(), mutants::trials(), transfer::trials()].into_iter().flatten());
+        trials.extend([ir::trials(), mutants::trials()].into_iter().flatten());
     }
     libtest_mimic::run(&arguments, trials).exit_code()
 }

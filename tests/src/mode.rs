@@ -5,6 +5,10 @@ use crate::process::jvm_is_merapi;
 /// HotSpot lacks the stress options, and by default drops the messages of exceptions that are thrown often.
 const FOR_HOTSPOT: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:-OmitStackTraceInFastThrow";
 
+/// What the runs of [`Mode::Cached`] add to its options. Two fill the cache and meet stored code at the earliest moment,
+/// and the last is as a user's.
+pub const CACHED_RUNS: [&[&str]; 3] = [&["-Xbatch"], &["-Xbatch"], &[]];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Default,
@@ -12,6 +16,8 @@ pub enum Mode {
     Compiled,
     StressGc,
     StressDeopt,
+    /// Several runs with one cache.
+    Cached,
 }
 
 /// How many allocations lie between forced collections, and how many chances between forced deoptimisations.
@@ -29,7 +35,8 @@ impl Default for StressPeriods {
 }
 
 impl Mode {
-    pub const ALL: [Self; 5] = [Self::Default, Self::Interpreted, Self::Compiled, Self::StressGc, Self::StressDeopt];
+    pub const ALL: [Self; 6] =
+        [Self::Default, Self::Interpreted, Self::Compiled, Self::StressGc, Self::StressDeopt, Self::Cached];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -38,17 +45,18 @@ impl Mode {
             Self::Compiled => "compiled",
             Self::StressGc => "stress_gc",
             Self::StressDeopt => "stress_deopt",
+            Self::Cached => "cached",
         }
     }
 
     /// The stress modes wait for the compiler, so that it is compiled code that they strike.
     pub fn options(self, periods: StressPeriods) -> Vec<String> {
         let options = match self {
-            Self::Default => String::new(),
+            Self::Default | Self::Cached => String::new(),
             Self::Interpreted => "-Xint".to_owned(),
-            Self::Compiled => "-Xcomp".to_owned(),
-            Self::StressGc => format!("-Xbatch -XX:+VerifyIR -XX:StressGC={}", periods.gc),
-            Self::StressDeopt => format!("-Xbatch -XX:+VerifyHeap -XX:StressDeopt={}", periods.deopt),
+            Self::Compiled => "-Xcomp -Xshare:off".to_owned(),
+            Self::StressGc => format!("-Xbatch -Xshare:off -XX:+VerifyIR -XX:StressGC={}", periods.gc),
+            Self::StressDeopt => format!("-Xbatch -Xshare:off -XX:+VerifyHeap -XX:StressDeopt={}", periods.deopt),
         };
         let adaptation = if jvm_is_merapi() { "" } else { FOR_HOTSPOT };
         options.split_whitespace().chain(adaptation.split_whitespace()).map(String::from).collect()

@@ -26,6 +26,11 @@ pub fn scratch() -> &'static Path {
     Path::new(env!("CARGO_TARGET_TMPDIR"))
 }
 
+/// The `XDG_CACHE_HOME` of the runs that have none of their own. It is empty when the tests begin.
+pub fn shared_cache() -> PathBuf {
+    scratch().join("cache")
+}
+
 /// A numeric environment variable.
 pub fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number: {text}")))
@@ -89,7 +94,7 @@ fn isolated(program: PathBuf) -> Command {
     for variable in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
         command.env_remove(variable);
     }
-    command.env("LC_ALL", "C.UTF-8").stdin(Stdio::null());
+    command.env("LC_ALL", "C.UTF-8").env("XDG_CACHE_HOME", shared_cache()).stdin(Stdio::null());
     command
 }
 

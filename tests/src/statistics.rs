@@ -37,6 +37,10 @@ impl Statistics {
         let strikes = match mode {
             Mode::StressGc if has_hot_code => count("collections", "young") + count("collections", "full"),
             Mode::StressDeopt if has_hot_code => count("deoptimizations", "stress"),
+            Mode::Cached if has_hot_code => {
+                let is_used = counts["methods_from_cache"].as_u64() > Some(0);
+                return output.require(is_used, || "no code came from the cache".into()).map(drop);
+            }
             _ => return Ok(()),
         };
         output

@@ -3,13 +3,15 @@
 use std::sync::OnceLock;
 
 use merapi_classlib::management;
-use merapi_interpreter::{Host, Interpreter, Tuning};
+use merapi_interpreter::{Host, Interpreter, Outlook, Tuning};
 use merapi_options::{LogOutput, Options};
+use merapi_runtime::cache::Cache;
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::heap::{Outcome, Request};
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread};
+use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread, vm};
 
+use crate::cache::Preload;
 use crate::log::{self, Log};
 use crate::tiering::{Task, Tiering};
 
@@ -19,27 +21,45 @@ const OUT_OF_MEMORY_STATUS: i32 = 3;
 struct Merapi {
     options: &'static Options,
     tiering: &'static Tiering,
+    preload: Option<Preload>,
     class_log: Log,
     gc_log: Log,
 }
 
 static HOST: OnceLock<Merapi> = OnceLock::new();
 
-pub fn create_engine(options: &'static Options) -> &'static dyn Engine {
+pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -> &'static dyn Engine {
     // The management beans can turn on a log that the command line did not ask for.
     let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
-    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering: Tiering::create(options), class_log, gc_log }))
+    let tiering = Tiering::create(options, cache.map(|cache| &cache.program));
+    // A log or an agent would see the classes come early.
+    let is_watched = options.class_log.is_some() || options.properties.get("jdk.module.patch.0").is_some();
+    let preload = cache.filter(|_| !is_watched).map(Preload::new);
+    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, gc_log }))
+}
+
+pub fn at_boot() {
+    HOST.get().and_then(|host| host.preload.as_ref()).inspect(|preload| preload.start());
 }
 
 pub fn before_main(thread: &mut Thread, options: &Options) {
-    HOST.get().inspect(|host| host.tiering.end_boot());
+    if let Some(host) = HOST.get() {
+        host.tiering.end_boot();
+        host.preload.iter().for_each(Preload::end_boot);
+    }
     options.heap.stress.inspect(|&interval| thread.stress_collector(interval));
     options.compiler.stress_deoptimization.inspect(|&interval| merapi_jit::stress_exits(interval));
 }
 
 pub fn at_exit(_: &mut Thread, options: &Options) {
+    if let Some((cache, host)) = vm().settings.cache.zip(HOST.get()) {
+        host.tiering.save();
+        host.preload.iter().for_each(Preload::save);
+        cache.shared.commit();
+        cache.program.commit();
+    }
     if let Some((path, host)) = options.statistics_file.as_ref().zip(HOST.get())
         && let Err(error) = host.tiering.statistics.write(path)
     {
@@ -50,6 +70,14 @@ pub fn at_exit(_: &mut Thread, options: &Options) {
 impl Host for Merapi {
     fn tuning(&self) -> Tuning {
         self.tiering.tuning()
+    }
+
+    fn outlook(&self, method: &'static Method) -> Outlook {
+        self.tiering.outlook(method)
+    }
+
+    fn report_warm(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>) {
+        self.tiering.request_stored(thread, Task { method, osr_bci });
     }
 
     fn report_hot(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>) {

@@ -32,9 +32,19 @@ impl Log {
 
     /// A line that cannot be written is dropped, so that the program goes on.
     pub fn write(&self, message: impl Display) {
-        let line = format!("[{:.3}s][info][{}] {message}\n", vm().started.elapsed().as_secs_f64(), self.tags);
+        self.write_at(vm().started, message);
+    }
+
+    fn write_at(&self, started: std::time::Instant, message: impl Display) {
+        let line = format!("[{:.3}s][info][{}] {message}\n", started.elapsed().as_secs_f64(), self.tags);
         let _ = self.output.lock().map(|mut output| output.write_all(line.as_bytes()));
     }
+}
+
+/// The cache is opened before there is a VM to tell the time.
+pub fn for_cache(output: &LogOutput) -> merapi_runtime::cache::Log {
+    let (log, started) = (Log::open("cache", output), std::time::Instant::now());
+    Box::leak(Box::new(move |message: std::fmt::Arguments| log.write_at(started, message)))
 }
 
 /// `GC(3) Pause Young (Allocation Failure) 24M->2M(96M) 1.250ms`

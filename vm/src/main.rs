@@ -1,5 +1,6 @@
 //! The `merapi` executable: reads the command line, puts the VM together and hands the main thread to the launcher.
 
+mod cache;
 mod crash;
 mod host;
 mod log;
@@ -34,6 +35,18 @@ fn main() -> ExitCode {
         print(stream, merapi_options::help());
         return ExitCode::SUCCESS;
     }
+    if let Action::Cache(verb) = &options.action {
+        return match cache::command::run(verb) {
+            Ok(report) => {
+                print(Stream::Stdout, report);
+                ExitCode::SUCCESS
+            }
+            Err(error) => {
+                print(Stream::Stderr, format_args!("Error: {error}"));
+                ExitCode::FAILURE
+            }
+        };
+    }
     match (Jdk::locate(), &options.action) {
         (Err(error), _) => {
             print(Stream::Stderr, error);
@@ -60,11 +73,13 @@ fn print(stream: Stream, text: impl Display) {
 
 fn run(options: &'static Options, jdk: Jdk) -> ! {
     let heap = Heap::new(settings::heap(options)).unwrap_or_else(|error| abort_boot(error));
-    let hooks = Hooks { before_main: host::before_main, at_exit: host::at_exit };
+    let cache_log = options.cache_log.as_ref().map(log::for_cache);
+    let cache = cache::open(options, &jdk, cache_log.unwrap_or(&|_| ()));
+    let hooks = Hooks { at_boot: host::at_boot, before_main: host::before_main, at_exit: host::at_exit };
     let library = Library::create(options, jdk, hooks).unwrap_or_else(|error| abort_boot(error));
-    let settings = settings::runtime(options);
+    let settings = merapi_runtime::Settings { cache, cache_log, ..settings::runtime(options) };
     let stack_size = settings.stack_size;
-    Vm::create(heap, settings, host::create_engine(options), library);
+    Vm::create(heap, settings, host::create_engine(options, cache), library);
     // The size of the process's first stack is not ours to choose. The launcher ends the process.
     let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| drop(main.join()));
     let cause = outcome.err().map_or("no memory for its stack".into(), |error| error.to_string());

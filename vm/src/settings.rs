@@ -33,5 +33,7 @@ pub fn runtime(options: &Options) -> Settings {
         stack_size: options.thread_stack_size.filter(|&size| size > 0).map_or(DEFAULT_STACK_SIZE, |size| size as usize),
         preview_enabled: options.enable_preview,
         verify: options.verification != Verification::None,
+        cache: None,
+        cache_log: None,
     }
 }

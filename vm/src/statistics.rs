@@ -20,6 +20,7 @@ pub struct Statistics(Mutex<Counts>);
 #[derive(Default)]
 struct Counts {
     methods_compiled: u64,
+    methods_from_cache: u64,
     code_bytes: usize,
     compile_time: Duration,
     declined: BTreeMap<Decline, u64>,
@@ -32,6 +33,10 @@ impl Statistics {
         counts.methods_compiled += 1;
         counts.code_bytes += code_bytes;
         counts.compile_time += time;
+    }
+
+    pub fn installed(&self) {
+        self.0.lock().methods_from_cache += 1;
     }
 
     pub fn compiler_usage(&self) -> CompilerUsage {
@@ -58,6 +63,7 @@ impl Statistics {
             "version": FORMAT_VERSION,
             "bytecodes_interpreted": merapi_interpreter::bytecodes_interpreted(),
             "methods_compiled": counts.methods_compiled,
+            "methods_from_cache": counts.methods_from_cache,
             "methods_declined": declined,
             "code_bytes": counts.code_bytes,
             "deoptimizations": deoptimizations,

@@ -1,5 +1,6 @@
 //! Brings up the class library of JDK 17, in the order that its static initialisers depend on.
 
+mod module_graph;
 mod properties;
 mod sources;
 pub(crate) mod threads;
@@ -49,6 +50,7 @@ fn raise_descriptor_limit() {
 
 fn run_phases(thread: &mut Thread) -> Result<()> {
     vm().load_core_classes(thread)?;
+    (crate::library::library().hooks.at_boot)();
     set_unsafe_constants(thread)?;
     initialize(thread, &[&jdk::STRING, &SYSTEM, &jdk::CLASS])?;
     threads::create_main_thread(thread)?;
@@ -62,9 +64,13 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     // These initialise each other, so two threads that began at different ends would deadlock.
     initialize(thread, &[&jdk::METHOD_HANDLE, &jdk::MEMBER_NAME, &METHOD_HANDLE_NATIVES])?;
     // The JDK has printed the cause of a failure.
-    if INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.int() != 0 {
-        std::process::exit(1);
-    }
+    module_graph::around_phase(thread, |thread| {
+        match INIT_PHASE_2.call(thread, &[false.into(), false.into()])?.int() {
+            0 => Ok(()),
+            _ => std::process::exit(1),
+        }
+    })?;
+    thread.reseed_hashes();
     INIT_PHASE_3.call(thread, &[])?;
     if options().management_agent && matches!(options().action, Action::Run(_)) {
         START_AGENT.call(thread, &[])?;

@@ -1,6 +1,7 @@
 //! `java.lang.invoke`. The class library builds method handles out of bytecode; the VM resolves their members, and
 //! calls up to `MethodHandleNatives` to link the constants and call sites that need them.
 
+mod direct;
 mod kinds;
 mod member_name;
 pub mod natives;

@@ -28,9 +28,9 @@ known_methods! {
 }
 
 /// The static method that a call site calls, and its extra last argument.
-type Linkage = (&'static Method, Option<Handle>);
+pub(super) type Linkage = (&'static Method, Option<Handle>);
 
-fn resolve_type(thread: &mut Thread, caller: &'static Class, descriptor: &[u8]) -> Result<&'static Class> {
+pub(super) fn resolve_type(thread: &mut Thread, caller: &'static Class, descriptor: &[u8]) -> Result<&'static Class> {
     match descriptor::class_name(descriptor) {
         Some(name) => Resolver::new(thread, caller).class_named(name),
         None => Ok(Class::primitive(BasicType::of(descriptor))),
@@ -166,7 +166,9 @@ pub fn link_call_site(
     index: u16,
     site: DynamicRef<'static>,
 ) -> Result<Linkage> {
-    let arguments = bootstrap_arguments(thread, caller, index, site);
-    let linkage = arguments.and_then(|arguments| call_for_linkage(thread, &LINK_CALL_SITE, &arguments));
+    let linkage = super::direct::link(thread, caller, site).transpose().unwrap_or_else(|| {
+        let arguments = bootstrap_arguments(thread, caller, index, site)?;
+        call_for_linkage(thread, &LINK_CALL_SITE, &arguments)
+    });
     linkage.map_err(|thrown| blame_bootstrap(thread, thrown))
 }

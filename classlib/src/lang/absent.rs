@@ -23,7 +23,7 @@ macro_rules! absent {
 
 // The JDK calls these only while it writes or uses a class data archive.
 absent! {
-    JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_LogLambdaFormInvoker
+    JVM_DumpClassListToFile JVM_DumpDynamicArchive JVM_LogLambdaFormInvoker
     JVM_LookupLambdaProxyClassFromArchive JVM_RegisterLambdaProxyClassForArchiving
 }
 

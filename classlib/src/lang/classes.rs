@@ -87,7 +87,7 @@ fn define_for_lookup(
         return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, message));
     }
     let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(thread)).transpose()?;
-    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data });
+    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data, is_trusted: false });
     let (loader, name, source) = (lookup.loader, name.map(CStr::to_bytes), &lookup.java_name());
     let bytes = keep(thread, loader, bytes, length)?;
     let class = Definition { loader, name, bytes, protection_domain, hidden, source }.define(thread)?;

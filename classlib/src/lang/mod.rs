@@ -3,7 +3,7 @@
 mod absent;
 mod assertions;
 pub(crate) mod classes;
-mod modules;
+pub(crate) mod modules;
 pub(crate) mod object;
 pub(crate) mod references;
 pub(crate) mod security;

@@ -22,6 +22,14 @@ export! {
 /// Every named module. The lock makes checking and defining a module one step.
 static DEFINED: Mutex<Vec<&'static Module>> = Mutex::new(Vec::new());
 
+pub(crate) fn named() -> Vec<&'static Module> {
+    DEFINED.lock().clone()
+}
+
+pub(crate) fn add_named(modules: Vec<&'static Module>) {
+    DEFINED.lock().extend(modules);
+}
+
 enum Refusal {
     Argument(String),
     State(String),

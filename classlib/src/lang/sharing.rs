@@ -8,16 +8,10 @@ export! {
     JVM_IsSharingEnabled => never() -> bool;
     JVM_IsCDSDumpingEnabled => never() -> bool;
     JVM_IsDumpingClassList => never() -> bool;
-    JVM_InitializeFromArchive => restore_nothing() -> ();
 }
 
 fn never(_: &mut Thread) -> Result<bool> {
     Ok(false)
-}
-
-/// The class finds its archived fields null, and computes them.
-fn restore_nothing(_: &mut Thread) -> Result<()> {
-    Ok(())
 }
 
 /// Fixes the iteration order of `Set.of` and `Map.of`. With zero, the JDK takes a seed from the clock.

@@ -69,8 +69,8 @@ fn act(thread: &mut Thread) -> Result<()> {
             let name = argument(thread, name)?;
             DESCRIBE_MODULE.call(thread, &[name.into()]).map(drop)
         }
-        // The boot has validated the modules, and the other two need no VM.
-        Action::ValidateModules | Action::Help(_) | Action::FullVersion(_) => Ok(()),
+        // The boot has validated the modules, and the others need no VM.
+        Action::ValidateModules | Action::Help(_) | Action::Cache(_) | Action::FullVersion(_) => Ok(()),
     }
 }
 

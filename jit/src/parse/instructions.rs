@@ -113,6 +113,8 @@ impl Parser<'_, '_, '_, '_> {
             (_, Constant::Class(_)) => knowledge.pool_class(self.method, index).map(|class| self.builder.mirror(class)),
             _ => knowledge.pool_object(self.method, index).and_then(|answer| {
                 let object = self.builder.answered(Kind::Reference, answer);
+                let literal = self.builder.constant_object(object).filter(|_| matches!(constant, Constant::String(_)));
+                self.shared.literals.extend(literal);
                 if kind == Kind::Reference { Some(object) } else { self.unbox_constant(object) }
             }),
         };

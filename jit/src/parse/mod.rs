@@ -4,6 +4,7 @@
 //! throw or a jump. Operands stay on the stack until an instruction's checks are done, so that an exit can start before it.
 
 mod calls;
+mod constants;
 mod control;
 mod exceptions;
 mod inlining;
@@ -47,6 +48,8 @@ struct Shared<'a> {
     analyses: HashMap<&'static Method, Rc<Analysis>>,
     /// Constant arrays whose elements do not change once they are set.
     stable_arrays: Vec<SymbolId>,
+    /// The strings that come from class files.
+    literals: Vec<SymbolId>,
     /// The methods being parsed, outermost first.
     active: Vec<&'static Method>,
     /// The frequency of the hottest loop so far.
@@ -97,8 +100,8 @@ struct Parser<'p, 'a, 'k, 't> {
 }
 
 pub fn parse(request: &Request, knowledge: &mut Knowledge) -> Result<Graph, Decline> {
-    let (analyses, stable_arrays) = Default::default();
-    let mut shared = Shared { request, analyses, stable_arrays, active: vec![request.method], peak: 1.0 };
+    let (analyses, stable_arrays, literals) = Default::default();
+    let mut shared = Shared { request, analyses, stable_arrays, literals, active: vec![request.method], peak: 1.0 };
     let analysis = shared.analyse(request.method, request.osr_bci.unwrap_or(0))?;
     let mut builder = Builder::new(knowledge);
     let mut parser = Parser::new(&mut builder, &mut shared, request.method, &analysis, Context::default());

@@ -7,24 +7,8 @@ use merapi_runtime::profile::{Reason, SiteProfile, TypeProfile};
 use merapi_runtime::{Class, Field, jdk};
 
 use super::Parser;
+use super::constants::is_constant;
 use crate::ir::{Access, Alias, Comparison, Condition, Node, Op, Order, Type, Value};
-use crate::knowledge::{Answer, Assumed};
-
-/// Beyond static finals, records and hidden classes, the JDK keeps reflection from changing the finals of these packages.
-fn is_constant(field: &Field) -> bool {
-    let class = field.class();
-    let is_sealed_off = matches!(
-        class.package.name,
-        b"java/lang" | b"java/lang/invoke" | b"sun/invoke/util" | b"java/util/concurrent/atomic"
-    );
-    let is_stream = class.name == b"java/lang/System" && matches!(field.name, b"in" | b"out" | b"err");
-    let is_trusted = field.is_trusted_final() || field.access.is_final() && class.loader.is_boot() && is_sealed_off;
-    is_trusted && !is_stream && !is_call_site_target(field)
-}
-
-fn is_call_site_target(field: &Field) -> bool {
-    jdk::CALL_SITE.get() == Some(field.class()) && field.name == b"target"
-}
 
 pub(super) fn field_access(field: &Field) -> Access {
     Access {
@@ -71,30 +55,6 @@ impl Parser<'_, '_, '_, '_> {
         })
     }
 
-    fn constant_field(&mut self, object: Value, field: &'static Field) -> Option<Value> {
-        let holder = self.builder.constant_object(object)?;
-        let is_target = is_call_site_target(field) && self.shared.request.trusts_call_sites;
-        let is_fixed = is_constant(field) || is_target;
-        let knowledge = &mut *self.builder.knowledge;
-        ((is_fixed || field.is_stable()) && knowledge.is_initialized(field.class())).then_some(())?;
-        let answer = knowledge.read(holder, field.offset(), field.basic_type())?;
-        match answer {
-            Answer::Bits(0) if !is_constant(field) => return None,
-            Answer::Symbol(target) if is_target => {
-                knowledge.assume(Assumed::CallSiteTarget { call_site: holder, target })
-            }
-            Answer::Symbol(array) if field.is_stable() && field.descriptor.starts_with(b"[") => {
-                self.shared.stable_arrays.push(array)
-            }
-            _ => {}
-        }
-        Some(self.builder.answered(field.basic_type().kind()?, answer))
-    }
-
-    pub(super) fn unbox_constant(&mut self, boxed: Value) -> Option<Value> {
-        self.constant_field(boxed, self.builder.type_of(boxed).class?.field_named(b"value")?)
-    }
-
     /// Checks an access to the array that is `depth` slots down, and gives its load or store without the value.
     fn element(&mut self, depth: usize, element: BasicType) -> Option<(Access, Node)> {
         let (array, index) = (self.non_null(self.peek(depth))?, self.peek(depth - 1));
@@ -112,14 +72,6 @@ impl Parser<'_, '_, '_, '_> {
             self.stable_element(access, load.inputs[0], load.inputs[1]).unwrap_or_else(|| self.builder.add(load));
         self.replace(2, value);
         Some(())
-    }
-
-    fn stable_element(&mut self, access: Access, array: Value, index: Value) -> Option<Value> {
-        let array = self.builder.constant_object(array).filter(|array| self.shared.stable_arrays.contains(array))?;
-        let offset = ARRAY_BASE + (usize::try_from(self.builder.graph.integer(index)?).ok()? << access.scale?);
-        let answer =
-            self.builder.knowledge.read(array, offset, access.stored).filter(|&answer| answer != Answer::Bits(0))?;
-        Some(self.builder.answered(access.stored.kind()?, answer))
     }
 
     pub(super) fn store_element(&mut self, element: BasicType) -> Option<()> {

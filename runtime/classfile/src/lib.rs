@@ -19,6 +19,7 @@ mod null_pointer;
 mod pool;
 mod reader;
 mod views;
+pub mod write;
 
 pub use access::Access;
 pub use attributes::{Attribute, Attributes};

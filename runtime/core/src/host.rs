@@ -125,6 +125,9 @@ pub struct Settings {
     pub preview_enabled: bool,
     /// Whether to verify classes outside the JDK.
     pub verify: bool,
+    pub cache: Option<&'static merapi_cache::Cache>,
+    /// `-Xlog:cache`.
+    pub cache_log: Option<merapi_cache::Log>,
 }
 
 /// Errors that are made ahead, for when there is no room to make one.
@@ -159,6 +162,16 @@ macro_rules! report {
     ($($arguments:tt)*) => {{
         let _ = ::std::io::Write::write_fmt(&mut ::std::io::stderr(), format_args!("{}\n", format_args!($($arguments)*)));
     }};
+}
+
+/// Writes a line to `-Xlog:cache`. The arguments are evaluated only if that is on.
+#[macro_export]
+macro_rules! cache_log {
+    ($($arguments:tt)*) => {
+        if let Some(log) = $crate::vm().settings.cache_log {
+            log(format_args!($($arguments)*));
+        }
+    };
 }
 
 /// Ends the process for a failure that comes too early to be an exception.

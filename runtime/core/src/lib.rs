@@ -17,9 +17,12 @@ mod verification;
 pub use class::{
     Annotation, Class, Definition, Field, Hidden, InitState, Loader, Method, Module, Package, Polymorphic, class_layout,
 };
+pub use class::{ClassKey, ModuleImage, kinship};
 pub use host::{Arguments, ClassLibrary, Engine, NativeFunction, Settings, Vm, abort_boot, vm};
 pub use memory::{Id, Root};
+pub use merapi_cache as cache;
 pub use merapi_classfile as classfile;
 pub use merapi_heap as heap;
+pub use object::snapshot;
 pub use object::{Obj, Primitive, Reference, Storable, array, store_bits, string};
 pub use thread::{Handle, JavaFrame, Result, Thread, Thrown, Value, World, monitor};

@@ -39,23 +39,29 @@ impl Reason {
 }
 
 /// The classes that one instruction has met.
-#[derive(Clone, Copy, Default)]
-pub struct TypeProfile {
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct TypeProfile<C = &'static Class> {
     /// The first two classes, with their counts.
-    pub classes: [Option<(&'static Class, u32)>; 2],
+    pub classes: [Option<(C, u32)>; 2],
     /// How often it has met any other.
     pub others: u32,
     pub saw_null: bool,
 }
 
-impl TypeProfile {
+impl<C> Default for TypeProfile<C> {
+    fn default() -> Self {
+        TypeProfile { classes: [None, None], others: 0, saw_null: false }
+    }
+}
+
+impl<C> TypeProfile<C> {
     pub fn total(&self) -> u32 {
         self.classes.iter().flatten().fold(self.others, |total, (_, count)| total.saturating_add(*count))
     }
 }
 
-#[derive(Clone)]
-pub enum SiteProfile {
+#[derive(Clone, Serialize, Deserialize)]
+pub enum SiteProfile<C = &'static Class> {
     Branch {
         taken: u32,
         not_taken: u32,
@@ -65,7 +71,7 @@ pub enum SiteProfile {
     /// A call with a fixed target.
     Call(u32),
     /// The receivers of a call, or the operands of a type check.
-    Types(TypeProfile),
+    Types(TypeProfile<C>),
 }
 
 impl SiteProfile {
@@ -80,14 +86,20 @@ impl SiteProfile {
     }
 }
 
-/// Counts are approximate, since threads update them without synchronising.
-#[derive(Clone, Default)]
-pub struct MethodProfile {
+/// Counts are approximate, since threads update them without synchronising. `C` is what names a class.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MethodProfile<C = &'static Class> {
     pub invocations: u32,
     /// In order of bci.
-    pub sites: Vec<(u32, SiteProfile)>,
+    pub sites: Vec<(u32, SiteProfile<C>)>,
     /// Each time that an instruction has made compiled code leave, and the first time that it has thrown.
     pub surprises: Vec<(u32, Reason)>,
+}
+
+impl<C> Default for MethodProfile<C> {
+    fn default() -> Self {
+        MethodProfile { invocations: 0, sites: Vec::new(), surprises: Vec::new() }
+    }
 }
 
 impl MethodProfile {

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 
-use crate::mode::{Mode, StressPeriods};
+use crate::mode::{CACHED_RUNS, Mode, StressPeriods};
 use crate::process::{Output, jvm, oracle, run, scratch, setting, workspace};
 use crate::{Outcome, javac};
 
@@ -38,11 +38,14 @@ fn check(seeds: Range<u64>, full_matrix: bool) -> Outcome {
     let launch = |vm: &mut Command| run(vm.arg("-cp").arg(&directory).arg("Program").args(&classes));
     let expected = launch(&mut oracle()?)?;
     expected.exits(0)?;
-    let modes = Mode::ALL.into_iter().filter(|&mode| full_matrix || mode != Mode::Compiled);
+    let modes = Mode::ALL.into_iter().filter(|&mode| mode != Mode::Cached && (full_matrix || mode != Mode::Compiled));
     let mut runs: Vec<Vec<String>> = modes.map(|mode| mode.options(PERIODS)).collect();
-    runs.push([Mode::Default.options(PERIODS), vec!["-Xbatch".to_owned(), "-XX:+VerifyIR".to_owned()]].concat());
+    let cached =
+        CACHED_RUNS.iter().map(|added| added.iter().chain(&["-XX:+VerifyIR"]).map(|&word| word.into()).collect());
+    // These come first, so that the first of them finds the cache empty.
+    runs.splice(..1, cached.map(|added: Vec<String>| [Mode::Cached.options(PERIODS), added].concat()));
     for options in runs {
-        let output = launch(jvm()?.args(&options).arg("-XX:+PrintCompilation"))?;
+        let output = launch(jvm()?.env("XDG_CACHE_HOME", &directory).args(&options).arg("-XX:+PrintCompilation"))?;
         output.exits(0)?.require(output.stderr == expected.stderr, || {
             let missing = expected.stderr.lines().find(|line| !output.stderr.lines().any(|other| other == *line));
             format!("disagrees with HotSpot, whose first other result is {missing:?}")

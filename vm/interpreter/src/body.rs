@@ -12,10 +12,14 @@ use merapi_runtime::profile::Reason;
 use merapi_runtime::{Method, vm};
 use parking_lot::Mutex;
 
-use crate::Interpreter;
 use crate::code_map::CodeMap;
 use crate::machine::{Pc, Place, Slot};
 use crate::translate::{self, Translation};
+use crate::{Interpreter, Outlook};
+
+/// The heat at which a method's stored code is first asked for. Below it, interpreting costs less than installing.
+const WARM: u16 = 16;
+const NEVER_COMPILED: Outlook = Outlook { threshold: u16::MAX, has_stored_code: false };
 
 /// What a body is made from.
 pub enum Source {
@@ -45,6 +49,9 @@ pub struct Body {
     pub countdown: AtomicI32,
     /// Add the countdown to this to lose it, and get the number of calls.
     calls_offset: AtomicU32,
+    /// The heat that its loops have added.
+    pub loop_heat: AtomicU32,
+    pub outlook: Outlook,
     pub method: &'static Method,
     pub source: Source,
     /// Owns the memory that `start` points at.
@@ -99,13 +106,17 @@ impl Body {
         let Translation { operations, locals, extent, .. } = translate::translate(method, &source, false);
         let operations: Box<[AtomicU64]> = operations.into_iter().map(AtomicU64::new).collect();
         let is_compilable = matches!(source, Source::Bytecode(_));
-        let countdown = if is_compilable { Interpreter::get().tuning.first_report } else { i32::MAX };
+        let outlook = if is_compilable { Interpreter::get().host.outlook(method) } else { NEVER_COMPILED };
+        let first_report = if outlook.has_stored_code { outlook.threshold.min(WARM) } else { outlook.threshold };
+        let countdown = if is_compilable { first_report.into() } else { i32::MAX };
         Body {
             locals,
             extent,
             start: Pc(operations.as_ptr() as usize),
             countdown: countdown.into(),
             calls_offset: (countdown as u32).into(),
+            loop_heat: AtomicU32::new(0),
+            outlook,
             method,
             source,
             operations,
@@ -184,6 +195,22 @@ impl Body {
     /// How often it has been called in the interpreter.
     pub fn calls(&self) -> u32 {
         self.calls_offset.load(Ordering::Relaxed).wrapping_sub(self.countdown.load(Ordering::Relaxed) as u32)
+    }
+
+    pub fn heat(&self) -> u32 {
+        self.calls().saturating_add(self.loop_heat.load(Ordering::Relaxed))
+    }
+
+    /// Counts down to the next report, and says whether the method is hot by now.
+    pub fn schedule_report(&self) -> bool {
+        let (heat, threshold) = (self.heat(), u32::from(self.outlook.threshold));
+        let is_hot = heat >= threshold;
+        self.set_countdown(if is_hot {
+            Interpreter::get().tuning.report_interval
+        } else {
+            (heat / 2).min(threshold - heat) as i32
+        });
+        is_hot
     }
 
     pub fn set_countdown(&self, countdown: i32) {

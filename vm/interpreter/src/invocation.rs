@@ -156,10 +156,14 @@ fn prepare_to_begin(frame: Frame, thread: &mut Thread) -> Beginning {
     }
     let is_compilable = matches!(body.source, Source::Bytecode(_));
     if body.countdown.load(Relaxed) < 0 {
-        let interpreter = Interpreter::get();
-        body.set_countdown(if is_compilable { interpreter.tuning.report_interval } else { i32::MAX });
-        if is_compilable && body.method.entry() == arch::interpreter_entry() {
-            interpreter.host.report_hot(thread, body.method, None);
+        let (host, is_interpreted) = (Interpreter::get().host, body.method.entry() == arch::interpreter_entry());
+        match is_compilable.then(|| body.schedule_report()) {
+            None => body.set_countdown(i32::MAX),
+            Some(true) if is_interpreted => host.report_hot(thread, body.method, None),
+            Some(false) if is_interpreted && body.outlook.has_stored_code => {
+                host.report_warm(thread, body.method, None)
+            }
+            Some(_) => {}
         }
     }
     if is_compilable { Beginning::Enter } else { Beginning::Interpret }

@@ -32,9 +32,7 @@ pub use crate::profile::profile_of;
 /// When the interpreter calls its host.
 #[derive(Clone, Copy)]
 pub struct Tuning {
-    /// The heat at which a method is first reported. A call adds one, and so do a few turns of a loop.
-    pub first_report: i32,
-    /// The heat between later reports.
+    /// The heat between reports of a method that is hot.
     pub report_interval: i32,
     /// How many turns a loop makes in one activation before it is reported.
     pub loop_report: u32,
@@ -44,9 +42,21 @@ pub struct Tuning {
     pub bytecode_budget: Option<u32>,
 }
 
+/// When the interpreter calls its host about one method. A call adds one to its heat, and so do a few turns of a loop.
+#[derive(Clone, Copy)]
+pub struct Outlook {
+    /// The heat from which it is hot.
+    pub threshold: u16,
+    /// Whether code may be had for it without compiling, so that it is worth reporting while it is only warm.
+    pub has_stored_code: bool,
+}
+
 /// Decides what to compile, and hears of the events that the runtime reports.
 pub trait Host: Sync {
     fn tuning(&self) -> Tuning;
+    fn outlook(&self, method: &'static Method) -> Outlook;
+    /// As `report_hot`, for a method with stored code. The reports come ever more rarely.
+    fn report_warm(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>);
     /// The method, or its loop at `osr_bci`, is hot and has no compiled code. This may block, and so collect.
     fn report_hot(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>);
     fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame);
@@ -82,6 +92,16 @@ impl Interpreter {
     /// The code in use for a method, or for its loop at `osr_bci`. It may be freed at the next safepoint.
     pub fn code_for(method: &'static Method, osr_bci: Option<u32>) -> Option<&'static CompiledCode> {
         code::containing(osr_bci.map_or(Some(method.entry()), |bci| Body::of(method).loop_entry(bci))?)
+    }
+
+    /// The heat that a method has gathered. `None` if it has not run.
+    pub fn heat_of(method: &Method) -> Option<u32> {
+        Body::existing(method).map(Body::heat)
+    }
+
+    /// Readies a method for its first call.
+    pub fn prepare(method: &'static Method) {
+        Body::of(method);
     }
 
     /// Makes the code the method's entry point, or lets interpreted frames enter it at its loop.

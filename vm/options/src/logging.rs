@@ -41,6 +41,7 @@ pub(crate) fn configure(options: &mut Options, configuration: Value) -> Outcome 
             "all" | "disable" => (options.gc_log, options.class_log) = (log.clone(), log),
             "gc" | "gc*" => options.gc_log = log,
             "class+load" | "class+load*" | "class*" => options.class_log = log,
+            "cache" | "cache*" => options.cache_log = log,
             _ if log.is_none() => {}
             _ => continue,
         }

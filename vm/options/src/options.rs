@@ -46,6 +46,9 @@ pub struct Options {
     pub statistics_file: Option<PathBuf>,
     pub bytecode_budget: Option<u32>,
     pub class_log: Option<LogOutput>,
+    pub cache_log: Option<LogOutput>,
+    /// `-Xshare`.
+    pub uses_cache: bool,
     pub gc_log: Option<LogOutput>,
 }
 
@@ -76,6 +79,8 @@ impl Default for Options {
             statistics_file: None,
             bytecode_budget: None,
             class_log: None,
+            cache_log: None,
+            uses_cache: true,
             gc_log: None,
         }
     }
@@ -99,6 +104,8 @@ pub enum Action {
     Version(VersionStyle),
     /// Print the one-line version.
     FullVersion(VersionStyle),
+    /// `--cache` with its operand.
+    Cache(OsString),
     ListModules,
     DescribeModule(OsString),
     /// Booting the module system does the work; the VM then exits.
@@ -199,8 +206,6 @@ pub struct CompilerOptions {
     pub verify_ir: bool,
     pub print_ir: Option<MethodPattern>,
     pub compile_only: Option<MethodPattern>,
-    pub export_code: Option<PathBuf>,
-    pub import_code: Option<PathBuf>,
 }
 
 /// Comma-separated alternatives over `package.Class::method`, in which `*` stands for any text.

@@ -1,28 +1,29 @@
-//! When to compile: the thresholds, the compiler thread, and its log.
+//! When to compile and when to install stored code: the thresholds, the two threads, and their log.
 
 mod queue;
-mod transfer;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use merapi_interpreter::{Interpreter, Tuning};
+use merapi_interpreter::{Interpreter, Outlook, Tuning};
 use merapi_jit::{Compiler, Decline, Linker, Request};
 use merapi_options::{CompilerOptions, ExecutionMode, MethodPattern, Options};
+use merapi_runtime::cache::Shelf;
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{JavaFrame, Thread, abort_boot, thread, vm};
+use merapi_runtime::{JavaFrame, Method, Thread, abort_boot, cache_log, thread, vm};
 
 use self::queue::Queue;
 pub use self::queue::Task;
-use self::transfer::CodeFile;
+use crate::cache::{Heat, Profiles, StoredCode};
 use crate::statistics::Statistics;
 
 const COMPILER_STACK_SIZE: usize = 8 << 20;
+/// The heat at which a method that no run has seen is compiled.
+const THRESHOLD: u16 = 2000;
 /// A report from a loop stands for more time than one from calls.
 const LOOP_HEAT: u64 = 4096;
 const CALL_HEAT: u64 = 1024;
@@ -40,39 +41,52 @@ pub struct Tiering {
     waits: bool,
     /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run.
     is_held_back: AtomicBool,
-    queue: Queue,
-    /// Whether the compiler thread could be started.
-    has_compiler: OnceLock<bool>,
+    compiler: Worker,
+    /// Has a thread of its own, so that stored code does not wait behind a long compilation.
+    installer: Worker,
+    learnt: Option<Learnt>,
     pub statistics: Statistics,
 }
 
-fn warn(file: &Path, error: io::Error) {
-    merapi_runtime::report!("Merapi VM warning: Could not use the code file {}: {error}", file.display());
+#[derive(Default)]
+struct Worker {
+    queue: Queue,
+    /// Whether its thread could be started.
+    has_thread: OnceLock<bool>,
+}
+
+/// What the compiler keeps from run to run.
+struct Learnt {
+    shelf: &'static Shelf,
+    code: StoredCode,
+    profiles: Profiles,
 }
 
 impl Tiering {
-    pub fn create(all: &'static Options) -> &'static Tiering {
+    pub fn create(all: &'static Options, shelf: Option<&'static Shelf>) -> &'static Tiering {
         let options = &all.compiler;
+        // Whoever asks to see a compilation must get one.
+        let shelf = shelf.filter(|_| options.mode != ExecutionMode::Interpreted && options.print_ir.is_none());
         Box::leak(Box::new(Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
             bytecode_budget: all.bytecode_budget,
             waits: options.batch || all.deterministic || options.mode == ExecutionMode::Compiled,
             is_held_back: (options.mode == ExecutionMode::Compiled).into(),
-            queue: Queue::default(),
-            has_compiler: OnceLock::new(),
+            compiler: Worker::default(),
+            installer: Worker::default(),
+            learnt: shelf.map(|shelf| Learnt { shelf, code: StoredCode::new(shelf), profiles: Profiles::new(shelf) }),
             statistics: Statistics::default(),
         }))
     }
 
     pub fn tuning(&self) -> Tuning {
-        let (first_report, report_interval, loop_report) = match self.options.mode {
-            ExecutionMode::Mixed => (2000, 500, 8192),
-            ExecutionMode::Compiled => (0, 0, 256),
-            ExecutionMode::Interpreted => (i32::MAX, i32::MAX, u32::MAX),
+        let (report_interval, loop_report) = match self.options.mode {
+            ExecutionMode::Mixed => (500, 8192),
+            ExecutionMode::Compiled => (0, 256),
+            ExecutionMode::Interpreted => (i32::MAX, u32::MAX),
         };
         Tuning {
-            first_report,
             report_interval,
             loop_report,
             count_bytecodes: self.counts_bytecodes,
@@ -80,61 +94,117 @@ impl Tiering {
         }
     }
 
+    pub fn outlook(&self, method: &Method) -> Outlook {
+        let heat = self.learnt.as_ref().map(|learnt| Heat::stored(learnt.shelf, method)).unwrap_or_default();
+        heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { THRESHOLD })
+    }
+
+    /// Leaves what this run has learnt on the shelf.
+    pub fn save(&self) {
+        if let Some(learnt) = self.learnt.as_ref().filter(|learnt| learnt.shelf.is_writable()) {
+            Heat::add_up(learnt.shelf);
+            learnt.code.save();
+            learnt.profiles.save();
+        }
+    }
+
     pub fn end_boot(&self) {
         self.is_held_back.store(false, Ordering::Relaxed);
     }
 
-    pub fn replace(&self, code: &'static CompiledCode) {
+    pub fn replace(&'static self, code: &'static CompiledCode) {
         // The thread cannot wait here, so where it must, it asks again from the interpreter.
-        if self.waits || !self.queue.add(Task { method: code.method, osr_bci: code.osr_bci }, LOOP_HEAT) {
+        if self.waits || !self.submit(&self.compiler, Tiering::serve_compilations, Task::of(code), LOOP_HEAT) {
             code.retire();
         }
     }
 
-    pub fn request(&'static self, thread: &mut Thread, task: Task) {
-        if self.is_held_back.load(Ordering::Relaxed) {
-            return;
-        }
-        let is_included = |only| self.queue.admits(task, || MethodPattern::matches(only, &task.method.to_string()));
-        if self.options.mode == ExecutionMode::Interpreted
-            || !self.options.compile_only.as_ref().is_none_or(is_included)
-        {
-            return;
-        }
-        let start = || thread::spawn("compiler", COMPILER_STACK_SIZE, |thread| self.serve(thread)).is_ok();
-        let heat = if task.osr_bci.is_some() { LOOP_HEAT } else { CALL_HEAT };
-        if *self.has_compiler.get_or_init(start) && self.queue.add(task, heat) && self.waits {
-            thread.blocking(|| self.queue.wait_for(task));
+    fn admits(&self, task: Task) -> bool {
+        let is_included =
+            |only| self.compiler.queue.admits(task, || MethodPattern::matches(only, &task.method.to_string()));
+        self.options.mode != ExecutionMode::Interpreted
+            && !self.is_held_back.load(Ordering::Relaxed)
+            && self.options.compile_only.as_ref().is_none_or(is_included)
+    }
+
+    /// False if the task will not be served.
+    fn submit(&'static self, worker: &Worker, serve: fn(&Tiering, &mut Thread), task: Task, heat: u64) -> bool {
+        let name = if std::ptr::eq(worker, &self.compiler) { "compiler" } else { "installer" };
+        let start = || thread::spawn(name, COMPILER_STACK_SIZE, move |thread| serve(self, thread)).is_ok();
+        *worker.has_thread.get_or_init(start) && worker.queue.add(task, heat)
+    }
+
+    fn submit_stored(&'static self, task: Task) -> bool {
+        self.learnt.as_ref().is_some_and(|learnt| learnt.code.may_improve(task))
+            && self.submit(&self.installer, Tiering::serve_installations, task, CALL_HEAT)
+    }
+
+    /// Asks for stored code alone.
+    pub fn request_stored(&'static self, thread: &mut Thread, task: Task) {
+        if self.admits(task) && self.submit_stored(task) && self.waits {
+            thread.blocking(|| self.installer.queue.wait_for(task));
         }
     }
 
-    fn serve(&self, thread: &mut Thread) {
+    pub fn request(&'static self, thread: &mut Thread, task: Task) {
+        self.request_stored(thread, task);
+        let heat = if task.osr_bci.is_some() { LOOP_HEAT } else { CALL_HEAT };
+        if self.admits(task)
+            && !task.is_served()
+            && self.submit(&self.compiler, Tiering::serve_compilations, task, heat)
+            && self.waits
+        {
+            thread.blocking(|| self.compiler.queue.wait_for(task));
+        }
+    }
+
+    fn new_compiler(&self) -> Compiler {
         let publish = |code: &'static CompiledCode| {
             let replaced = Interpreter::code_for(code.method, code.osr_bci);
             Interpreter::put_to_use(code);
             replaced.inspect(|stale| stale.retire());
         };
         let linker = Linker { helper_address: Interpreter::helper_address, publish };
-        let mut compiler = Compiler::new(linker, self.options.verify_ir || cfg!(debug_assertions))
-            .unwrap_or_else(|cause| abort_boot(format_args!("Cannot compile for this processor ({cause}); use -Xint")));
-        let read = |path: &Path| CodeFile::read(path).map_err(|error| warn(path, error)).ok();
-        let (mut imported, mut exported) = (self.options.import_code.as_deref().and_then(read), CodeFile::default());
+        Compiler::new(linker, self.options.verify_ir || cfg!(debug_assertions))
+            .unwrap_or_else(|cause| abort_boot(format_args!("Cannot compile for this processor ({cause}); use -Xint")))
+    }
+
+    fn serve_installations(&self, thread: &mut Thread) {
+        let compiler = self.new_compiler();
+        thread.is_tentative = true;
         loop {
-            let (task, attempts) = thread.blocking(|| self.queue.take());
-            if Interpreter::code_for(task.method, task.osr_bci).is_some_and(|code| !code.is_stale()) {
-                self.queue.finish(task, false);
+            let (task, _) = thread.blocking(|| self.installer.queue.take());
+            self.install(thread, &compiler, task);
+            self.installer.queue.finish(task, false);
+        }
+    }
+
+    /// Whether stored code has been put to use.
+    fn install(&self, thread: &mut Thread, compiler: &Compiler, task: Task) -> bool {
+        let started = Instant::now();
+        let Some(code) = self.learnt.as_ref().and_then(|learnt| learnt.code.install(thread, compiler, task)) else {
+            return false;
+        };
+        self.statistics.installed();
+        self.log(code.number, task, format_args!("from the cache, {} bytes in {:.1?}", code.size, started.elapsed()));
+        true
+    }
+
+    fn serve_compilations(&self, thread: &mut Thread) {
+        let mut compiler = self.new_compiler();
+        loop {
+            let (task, attempts) = thread.blocking(|| self.compiler.queue.take());
+            if task.is_served() || self.install(thread, &compiler, task) {
+                self.compiler.queue.finish(task, false);
                 continue;
             }
             let started = Instant::now();
-            let stored =
-                imported.as_mut().and_then(|file| compiler.install(thread, task.method, file.take(task)?).ok());
-            let outcome = stored.map_or_else(|| self.compile(&mut compiler, thread, task, attempts, &mut exported), Ok);
+            let outcome = self.compile(&mut compiler, thread, task, attempts);
             let elapsed = started.elapsed();
             match outcome {
                 Ok(code) => {
                     self.statistics.compiled(code.size, elapsed);
-                    let how = if stored.is_some() { "imported" } else { "compiled" };
-                    self.log(code.number, task, format_args!("{how}, {} bytes in {elapsed:.1?}", code.size));
+                    self.log(code.number, task, format_args!("compiled, {} bytes in {elapsed:.1?}", code.size));
                 }
                 // It will be asked for again, and then be compiled for the program as it has become.
                 Err(Decline::Outdated) => self.log("-", task, "outdated"),
@@ -143,8 +213,8 @@ impl Tiering {
                     self.log("-", task, format_args!("declined: {why}"));
                 }
             }
-            self.queue
-                .finish(task, matches!(outcome, Err(Decline::Size | Decline::NoRoom)) || attempts >= MAX_ATTEMPTS);
+            let gives_up = matches!(outcome, Err(Decline::Size | Decline::NoRoom)) || attempts >= MAX_ATTEMPTS;
+            self.compiler.queue.finish(task, gives_up);
         }
     }
 
@@ -154,30 +224,36 @@ impl Tiering {
         thread: &mut Thread,
         task: Task,
         attempts: u32,
-        exported: &mut CodeFile,
     ) -> Result<&'static CompiledCode, Decline> {
         let print = |pass: &str, graph: &str| _ = writeln!(io::stdout(), "{} after {pass}:\n{graph}", task.method);
         let is_printed =
             self.options.print_ir.as_ref().is_some_and(|pattern| pattern.matches(&task.method.to_string()));
+        let learnt = self.learnt.as_ref();
+        learnt.inspect(|_| cache_log!("{} is compiled: no stored code serves it", task.method));
+        let profile = |method| {
+            learnt.map_or_else(|| merapi_interpreter::profile_of(method), |learnt| learnt.profiles.get(method))
+        };
+        let keep = |premises: &_, artifact: &_| _ = learnt.inspect(|learnt| learnt.code.keep(task, premises, artifact));
         let request = Request {
             method: task.method,
             osr_bci: task.osr_bci,
-            profile: &merapi_interpreter::profile_of,
+            profile: &profile,
             speculates: self.options.mode == ExecutionMode::Mixed && attempts < SPECULATING_ATTEMPTS,
             trusts_call_sites: attempts < CALL_SITE_ATTEMPTS,
             stresses_exits: self.options.stress_deoptimization.is_some(),
+            keep: learnt.is_some_and(|learnt| learnt.shelf.is_writable()).then_some(&keep),
             print: is_printed.then_some(&print),
         };
-        let Some(path) = &self.options.export_code else { return compiler.compile(thread, &request) };
-        let code = compiler.export(thread, &request)?;
-        exported.add(task, code.clone(), path).unwrap_or_else(|error| warn(path, error));
-        compiler.install(thread, task.method, code)
+        compiler.compile(thread, &request)
     }
 
-    pub fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {
+    pub fn deoptimized(&'static self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {
         self.statistics.deoptimized(reason);
         if reason.retires_code() {
             self.log_code(code, format_args!("left: {reason:?} in {} @ {}", at.method, at.bci));
+            if !self.waits {
+                self.submit_stored(Task::of(code));
+            }
         }
     }
 
@@ -186,7 +262,7 @@ impl Tiering {
     }
 
     fn log_code(&self, code: &CompiledCode, event: impl Display) {
-        self.log(code.number, Task { method: code.method, osr_bci: code.osr_bci }, event);
+        self.log(code.number, Task::of(code), event);
     }
 
     /// A line of `-XX:+PrintCompilation`: milliseconds, the number of the code, `%` for a loop entry, and the method.

@@ -1,13 +1,26 @@
 //! The compilations that are waiting, served hottest first.
 
 use foldhash::HashMap;
+use merapi_interpreter::Interpreter;
 use merapi_runtime::Method;
+use merapi_runtime::code::CompiledCode;
 use parking_lot::{Condvar, Mutex};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Task {
     pub method: &'static Method,
     pub osr_bci: Option<u32>,
+}
+
+impl Task {
+    pub fn of(code: &CompiledCode) -> Task {
+        Task { method: code.method, osr_bci: code.osr_bci }
+    }
+
+    /// Whether it has code that is not due to be replaced.
+    pub fn is_served(self) -> bool {
+        Interpreter::code_for(self.method, self.osr_bci).is_some_and(|code| !code.is_stale())
+    }
 }
 
 #[derive(Default)]

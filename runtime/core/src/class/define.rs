@@ -27,6 +27,8 @@ pub struct Definition<'a> {
 pub struct Hidden {
     pub nest_host: Option<&'static Class>,
     pub class_data: Option<Handle>,
+    /// Whether the VM has written the class itself.
+    pub is_trusted: bool,
 }
 
 struct Supertypes {
@@ -147,6 +149,8 @@ impl Definition<'_> {
         };
         if recorded == class {
             self.loader.add_defined(class);
+            // Twins are numbered in order of definition.
+            vm().settings.cache.inspect(|_| _ = class.key());
             vm().engine.class_defined(class, self.source);
         } else if !self.loader.is_boot() {
             let kind = if class.is_interface() { "interface" } else { "class" };
@@ -216,6 +220,7 @@ impl Class {
                 jdk::mirror_references(),
             ),
             modifiers: Default::default(),
+            key: Default::default(),
             nest_host: Default::default(),
             pool: Default::default(),
         })

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
 use foldhash::HashMap;
-use merapi_classfile::Constant;
+use merapi_classfile::{ClassFile, Constant};
 use parking_lot::{Condvar, Mutex};
 
 use super::Class;
@@ -61,6 +61,31 @@ impl Class {
     #[inline]
     pub fn initialize(&'static self, thread: &mut Thread) -> Result<()> {
         if self.is_initialized() { Ok(()) } else { thread.scope(|thread| self.initialize_slowly(thread)) }
+    }
+
+    /// Initialises the class if no program could tell when that happened: it loads nothing, and runs no code.
+    pub fn initialize_unseen(&'static self, thread: &mut Thread) -> Option<()> {
+        if self.is_initialized() {
+            return Some(());
+        }
+        let is_linkable = self.is_trusted || self.state() == InitState::Linked;
+        (is_linkable && self.declared_method(b"<clinit>", b"()V").is_none()).then_some(())?;
+        self.super_class
+            .iter()
+            .chain(self.all_interfaces)
+            .try_for_each(|supertype| supertype.initialize_unseen(thread))?;
+        self.link(thread).ok()?;
+        // Another thread may be initialising the class, and only a final field cannot have been changed since.
+        let is_fixed = |field: &super::Field| field.access.is_final() || !field.access.is_static();
+        let has_constants =
+            |file: &ClassFile| file.fields.iter().any(|field| field.constant_value(&file.pool).is_some());
+        if self.file.is_some_and(has_constants) {
+            self.fields().iter().all(is_fixed).then_some(())?;
+            self.set_constant_values(thread).ok()?;
+        }
+        let _progress = PROGRESS.lock();
+        let [linked, initialized] = [InitState::Linked, InitState::Initialized].map(|state| state as u8);
+        self.state.compare_exchange(linked, initialized, Ordering::AcqRel, Ordering::Acquire).ok().map(drop)
     }
 
     #[cold]

@@ -59,11 +59,11 @@ impl Class {
         mirror.set(&jdk::CLASS_VM_SHAPE, &raw const *shape as i32);
         mirror.set(&jdk::CLASS_VM_CLASS, self.id().bits() as i32);
         mirror.set(&jdk::CLASS_LOADER_OF, self.loader.object(thread));
-        mirror.set(&jdk::CLASS_MODULE, self.module().object(thread));
         mirror.set(&jdk::CLASS_COMPONENT_TYPE, self.component().map(|component| component.mirror(thread)));
         mirror.set(&jdk::CLASS_PROTECTION_DOMAIN, protection_domain.map(|domain| domain.get(thread)));
         mirror.set(&jdk::CLASS_DATA, class_data.map(|data| data.get(thread)));
         self.mirror.store(mirror.address(), Ordering::Relaxed);
+        self.module().adopt(thread, self);
         let root = self.loader.roots.add(Some(mirror));
         thread.require_metadata(root).map(drop)
     }

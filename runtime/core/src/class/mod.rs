@@ -5,6 +5,7 @@ mod constraints;
 mod define;
 mod dispatch;
 mod field;
+mod identity;
 mod initialize;
 mod loader;
 mod method;
@@ -18,12 +19,13 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
 pub(crate) use constraints::require_same_classes;
 pub use define::{Definition, Hidden};
 pub use field::Field;
+pub use identity::{ClassKey, kinship};
 pub use initialize::InitState;
 pub use loader::Loader;
 use merapi_classfile::{Access, BasicType, ClassFile, InnerClass, mutf8};
 use merapi_heap::{Shape, ShapeKind};
 pub use method::{Annotation, Method, Polymorphic};
-pub use module::{Module, Package};
+pub use module::{Module, ModuleImage, Package};
 
 use crate::Id;
 use crate::link::PoolCache;
@@ -74,6 +76,7 @@ pub struct Class {
     /// The shape of the mirror, static fields included.
     mirror_shape: Shape,
     modifiers: OnceLock<u16>,
+    key: OnceLock<ClassKey>,
     pub(crate) nest_host: OnceLock<&'static Class>,
     pub(crate) pool: PoolCache,
 }
@@ -167,6 +170,11 @@ impl Class {
     /// The fields that the class file declares.
     pub fn fields(&self) -> &'static [Field] {
         &self.all_fields[..self.file.map_or(0, |file| file.fields.len())]
+    }
+
+    /// With those that the VM adds.
+    pub(crate) fn all_fields(&self) -> &'static [Field] {
+        self.all_fields
     }
 
     /// Finds one of the class's own fields, among them those that the VM adds.

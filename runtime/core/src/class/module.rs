@@ -1,12 +1,15 @@
 //! Modules and run-time packages, as far as access checks and the boot loader need them.
 
+mod image;
+
 use std::fmt;
 use std::sync::{LazyLock, OnceLock};
 
 use merapi_classfile::{descriptor, mutf8};
 use parking_lot::Mutex;
 
-use super::Loader;
+pub use self::image::ModuleImage;
+use super::{Class, Loader};
 use crate::{Obj, Root, Thread, jdk};
 
 pub struct Module {
@@ -53,6 +56,8 @@ pub struct Package {
 }
 
 static JAVA_BASE: LazyLock<Module> = LazyLock::new(|| Module::new(Some(b"java.base"), Loader::boot()));
+/// The classes of the boot whose module has no object yet.
+static AWAITING_MODULE: Mutex<Vec<&'static Class>> = Mutex::new(Vec::new());
 
 impl Module {
     fn new(name: Option<&'static [u8]>, loader: &'static Loader) -> Module {
@@ -99,11 +104,19 @@ impl Module {
         let definition = ModuleDefinition { object: loader.roots.add(Some(object))?, is_open, version, location };
         let _ = module.definition.set(definition);
         object.set(&jdk::MODULE_VM_MODULE, &raw const *module as i64);
-        if module == Module::java_base() || !module.is_named() {
-            let early = loader.defined_classes().into_iter().filter(|class| class.module() == module);
-            early.for_each(|class| class.mirror(thread).set(&jdk::CLASS_MODULE, Some(object)));
+        for early in AWAITING_MODULE.lock().extract_if(.., |class| class.module() == module) {
+            early.mirror(thread).set(&jdk::CLASS_MODULE, Some(object));
         }
         Some(module)
+    }
+
+    /// Sets the module in a new class's mirror, now or once the module is defined.
+    pub(super) fn adopt(&self, thread: &Thread, class: &'static Class) {
+        let mut awaiting = self.object(thread).is_none().then(|| AWAITING_MODULE.lock());
+        match self.object(thread) {
+            None => awaiting.iter_mut().for_each(|classes| classes.push(class)),
+            object => class.mirror(thread).set(&jdk::CLASS_MODULE, object),
+        }
     }
 
     pub fn is_named(&self) -> bool {

@@ -9,6 +9,7 @@ mod known;
 mod lang;
 mod locks;
 mod reflection;
+mod values;
 
 pub use boxes::{box_class, box_value, unbox};
 pub use buffers::*;
@@ -19,3 +20,4 @@ pub use known::{KnownClass, KnownField, KnownMethod};
 pub use lang::*;
 pub use locks::*;
 pub use reflection::*;
+pub use values::*;

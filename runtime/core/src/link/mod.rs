@@ -12,7 +12,7 @@ pub use access::{describe_place, describe_places};
 pub use constants::numeric_value;
 pub(crate) use hierarchy::{check_hierarchy, prepare};
 pub(crate) use package_access::check_for_domain;
-pub use package_access::check_package_access;
+pub use package_access::{check_package_access, is_guarded};
 pub(crate) use pool::PoolCache;
 pub use resolve::{Call, Dispatch, Resolver, wrong_holder_error};
 pub use select::{abstract_method_error, does_not_implement, find_method, select, select_special};

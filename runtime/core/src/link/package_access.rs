@@ -16,7 +16,7 @@ thread_local! {
 }
 
 /// Whether `loader` may refuse a class to code that names it.
-pub(super) fn is_guarded(loader: &Loader) -> bool {
+pub fn is_guarded(loader: &Loader) -> bool {
     static MANAGER: OnceLock<Option<&Field>> = OnceLock::new();
     let manager = || *MANAGER.get_or_init(|| jdk::SYSTEM.get()?.field_named(b"security"));
     // SAFETY: this is a static field of 4 bytes, in a mirror, which does not move. It is only compared with null.

@@ -95,7 +95,7 @@ impl Thread {
         }
         let seen = collection::count();
         let address = match attempt(self) {
-            None if !self.allocation.reporting_exhaustion => self.stop_world(|world| {
+            None if !self.allocation.reporting_exhaustion && !self.is_tentative => self.stop_world(|world| {
                 // Allocating before the others resume means that they cannot take the room first.
                 let after_another = (collection::count() != seen).then(|| attempt(world.current_mut())).flatten();
                 after_another.or_else(|| {

@@ -3,6 +3,7 @@
 mod access;
 mod allocate;
 pub mod array;
+pub mod snapshot;
 pub mod string;
 
 pub use access::{Obj, Primitive, Reference, Storable, store_bits};

@@ -79,6 +79,9 @@ impl Thread {
 
     /// If making the exception throws another, that one is pending instead.
     pub fn throw_instance_of(&mut self, class: &'static Class, message: Option<&str>, cause: Option<Handle>) -> Thrown {
+        if self.is_tentative {
+            return Thrown;
+        }
         if !vm().can_throw() {
             crate::abort_boot(format_args!("{}: {}", class.java_name(), message.unwrap_or_default()));
         }
@@ -130,6 +133,9 @@ impl Thread {
     /// Throws a fresh error if there is room for one, and otherwise the one kept for this.
     #[cold]
     pub fn throw_out_of_memory(&mut self, message: &str) -> Thrown {
+        if self.is_tentative {
+            return Thrown;
+        }
         if self.allocation.reporting_exhaustion {
             return self.throw_address(Obj::address_of(vm().spare_errors().out_of_memory.get(self)));
         }

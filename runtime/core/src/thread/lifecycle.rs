@@ -30,6 +30,8 @@ thread_local! {
 static USER_THREADS: Mutex<usize> = Mutex::new(0);
 static USER_THREAD_ENDED: Condvar = Condvar::new();
 static NEXT_SEED: AtomicU32 = AtomicU32::new(1);
+/// For the identity hashes of a thread that has no `java.lang.Thread`.
+const ARBITRARY_SEED: u32 = 0x2545_F491;
 
 /// The VM thread of this OS thread, for code that is entered from C.
 #[inline]
@@ -56,7 +58,8 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
         kind: ThreadKind::Internal,
         // SAFETY: the call has no precondition.
         os_id: unsafe { libc::gettid() },
-        hash_seed: Cell::new(NEXT_SEED.fetch_add(1, Ordering::Relaxed).wrapping_mul(0x9E37_79B9) | 1),
+        is_tentative: false,
+        hash_seed: Cell::new(ARBITRARY_SEED),
         allocation: Default::default(),
         defining: Vec::new(),
         diverted: Vec::new(),
@@ -111,10 +114,17 @@ impl Thread {
     pub fn adopt(&mut self, object: Handle, kind: ThreadKind) {
         self.object = object.get(self).address();
         self.kind = kind;
+        self.reseed_hashes();
         *USER_THREADS.lock() += usize::from(kind == ThreadKind::User);
         object.get(self).set(&jdk::THREAD_SIGNALS, &raw const *self.signals as i64);
         self.set_java_status(JavaStatus::Runnable);
         vm().library.thread_started(self);
+    }
+
+    /// Starts a sequence of identity hashes that depends only on how many have been started. So a program meets the same
+    /// hashes whichever threads the VM has made for itself, and however much of the boot came from the cache.
+    pub fn reseed_hashes(&self) {
+        self.hash_seed.set(NEXT_SEED.fetch_add(1, Ordering::Relaxed).wrapping_mul(0x9E37_79B9) | 1);
     }
 
     /// `Thread.start`: runs `object` on a new OS thread, and returns once that is alive.

@@ -61,6 +61,9 @@ pub struct Thread {
     kind: ThreadKind,
     /// The kernel's id of the thread.
     pub os_id: i32,
+    /// It only does ahead of time what the program could do itself. Where it would collect or throw, it gives up, with
+    /// `Err` and no exception. It must not run Java code.
+    pub is_tentative: bool,
     pub(crate) hash_seed: Cell<u32>,
     pub(crate) allocation: crate::object::AllocationState,
     /// The classes whose supertypes this thread is loading, to find cycles.

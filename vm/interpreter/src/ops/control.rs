@@ -122,6 +122,7 @@ extern "C" fn tick(op: Op<BackEdge>, frame: Frame, thread: &mut Thread) -> Exit 
         if op.countdown.load(Relaxed) < 0 && body.loop_entry(op.header.into()).is_none() {
             op.countdown.store(TURNS_PER_TICK, Relaxed);
             body.set_countdown(body.countdown.load(Relaxed).max(0) - HEAT_PER_TICK);
+            body.loop_heat.store(body.loop_heat.load(Relaxed).saturating_add(HEAT_PER_TICK as u32), Relaxed);
             // Short loops in a method that is often called are served by compiling the method.
             let is_same_call = op.calls_seen.swap(body.calls(), Relaxed) == body.calls();
             let streak = if is_same_call { op.streak.load(Relaxed) } else { 0 } + TURNS_PER_TICK as u32;
@@ -129,6 +130,9 @@ extern "C" fn tick(op: Op<BackEdge>, frame: Frame, thread: &mut Thread) -> Exit 
             op.streak.store(if is_hot { streak / 2 } else { streak }, Relaxed);
             if is_hot {
                 interpreter.host.report_hot(thread, body.method, Some(op.header.into()));
+            } else if body.outlook.has_stored_code && is_same_call && (streak / TURNS_PER_TICK as u32).is_power_of_two()
+            {
+                interpreter.host.report_warm(thread, body.method, Some(op.header.into()));
             }
         }
         Ok(enter_loop)

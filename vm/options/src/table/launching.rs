@@ -84,6 +84,8 @@ pub const INFORMATION: Section = Section { title: "Information", definitions: &[
     define("--show-version", "", "Print the version and go on.", Report(|launcher| launcher.options.show_version = Some(Gnu))),
     define("-showversion", "", "Print the version on standard error and go on.",
         Report(|launcher| launcher.options.show_version = Some(Classic))),
+    define("--cache", " <info|clear>", "Show or remove what the cache on disk holds, and exit.",
+        Operand { missing: "info or clear", apply: |launcher, verb| launcher.query = Some(Action::Cache(verb.into())) }),
     define("-XshowSettings", "[:all|locale|properties|system|vm]", "Print settings on standard error and go on.", Form::ShowSettings),
     define("-Xdiag", "", "Show a stack trace when the main class cannot be loaded.", Form::Alias("-Dsun.java.launcher.diag=true")),
 ]};

@@ -28,7 +28,7 @@ pub const COMPATIBILITY: Section = Section { title: "Compatibility with HotSpot"
         Prefix(|_, _| Err(UsageError::vm("A VM options file may not refer to a VM options file")))),
     define(IGNORE_UNRECOGNIZED, "", "Skip unknown VM options silently.", Word(|_| {})),
     define("-server -client", "", "Accepted, without effect.", Report(|_| {})),
-    define("-Xshare: -Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent --illegal-access= -splash:", "", "Accepted, without effect.", Ignored),
+    define("-Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent --illegal-access= -splash:", "", "Accepted, without effect.", Ignored),
     define(COLLECTOR_FLAGS, "", "Tuning of HotSpot's collectors: accepted, without effect.", Ignored),
     define(COMPILER_FLAGS, "", "Tuning of HotSpot's compilers: accepted, without effect.", Ignored),
     define(OTHER_FLAGS, "", "Accepted, without effect.", Ignored),

@@ -1,0 +1,138 @@
+//! One file of a shelf: values, then their index in order of key, then the index's length and checksum.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use foldhash::HashMap;
+
+use crate::digest;
+use crate::folder::require_private;
+
+pub const EXTENSION: &str = "pack";
+const ENTRY_SIZE: usize = 24;
+const TRAILER_SIZE: usize = 16;
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub key: u64,
+    offset: u32,
+    pub length: u32,
+    checksum: u32,
+    pub hint: u32,
+}
+
+impl Entry {
+    fn decode(bytes: &[u8; ENTRY_SIZE]) -> Entry {
+        let [low, high, offset, length, checksum, hint] =
+            std::array::from_fn(|index| u32::from_le_bytes(bytes.as_chunks().0[index]));
+        Entry { key: u64::from(high) << 32 | u64::from(low), offset, length, checksum, hint }
+    }
+
+    fn encode(self) -> impl Iterator<Item = u8> {
+        let words = [self.key as u32, (self.key >> 32) as u32, self.offset, self.length, self.checksum, self.hint];
+        words.into_iter().flat_map(u32::to_le_bytes)
+    }
+}
+
+fn damaged() -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, "it is damaged")
+}
+
+pub struct Pack {
+    pub path: PathBuf,
+    pub size: u64,
+    file: File,
+    index: Vec<u8>,
+    /// For each entry, whether this run has asked for it.
+    wanted: Box<[AtomicBool]>,
+}
+
+impl Pack {
+    /// `seal` is the shelf's. A pack that was moved here from another counts as damaged.
+    pub fn open(path: PathBuf, seal: u64) -> io::Result<Pack> {
+        let file = File::open(&path)?;
+        let size = require_private(file.metadata()?)?.len();
+        let (end, mut trailer) = (size.checked_sub(TRAILER_SIZE as u64).ok_or_else(damaged)?, [0; TRAILER_SIZE]);
+        file.read_exact_at(&mut trailer, end)?;
+        let [length, checksum] = std::array::from_fn(|index| u64::from_le_bytes(trailer.as_chunks().0[index]));
+        let start = end.checked_sub(length).ok_or_else(damaged)?;
+        let mut index = vec![0; length as usize];
+        file.read_exact_at(&mut index, start)?;
+        if digest((seal, &index)) != checksum {
+            return Err(damaged());
+        }
+        let wanted = (0..index.len() / ENTRY_SIZE).map(|_| AtomicBool::new(false)).collect();
+        Ok(Pack { path, size, file, index, wanted })
+    }
+
+    pub fn find(&self, key: u64) -> Option<Entry> {
+        let entries = self.index.as_chunks().0;
+        let position = entries.binary_search_by_key(&key, |entry| Entry::decode(entry).key).ok()?;
+        self.wanted[position].store(true, Ordering::Relaxed);
+        Some(Entry::decode(&entries[position]))
+    }
+
+    /// Each entry, and whether this run has asked for it.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (Entry, bool)> {
+        let wanted = self.wanted.iter().map(|wanted| wanted.load(Ordering::Relaxed));
+        self.index.as_chunks().0.iter().map(Entry::decode).zip(wanted)
+    }
+
+    /// The value is read, not mapped, so that a file that changes under the VM cannot change what was checked.
+    pub fn read(&self, entry: Entry) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; entry.length as usize];
+        self.file.read_exact_at(&mut bytes, entry.offset.into())?;
+        if digest(&bytes) as u32 == entry.checksum { Ok(bytes) } else { Err(damaged()) }
+    }
+}
+
+/// A pack that is being written. Its writer holds a lock on it, which tells it from one that a killed VM has left.
+pub struct Draft {
+    path: PathBuf,
+    file: BufWriter<File>,
+    pub size: u32,
+    pub entries: HashMap<u64, Entry>,
+}
+
+/// Names sort by age.
+fn new_name(shelf: &Path) -> PathBuf {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    shelf.join(format!("{now:020x}-{:x}", std::process::id()))
+}
+
+impl Draft {
+    pub fn create(shelf: &Path) -> io::Result<Draft> {
+        let path = new_name(shelf);
+        let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&path)?;
+        file.try_lock()?;
+        Ok(Draft { path, file: BufWriter::with_capacity(1 << 16, file), size: 0, entries: HashMap::default() })
+    }
+
+    pub fn add(&mut self, key: u64, hint: u32, value: &[u8]) -> io::Result<()> {
+        let (offset, length) = (self.size, u32::try_from(value.len()).map_err(io::Error::other)?);
+        self.size = offset.checked_add(length).ok_or(io::ErrorKind::FileTooLarge)?;
+        self.entries.insert(key, Entry { key, offset, length, checksum: digest(value) as u32, hint });
+        self.file.write_all(value)
+    }
+
+    /// Gives the pack its name. It is not synced: after a power cut, the checksums tell what was lost.
+    pub fn finish(mut self, seal: u64) -> io::Result<()> {
+        let mut entries: Vec<Entry> = self.entries.values().copied().collect();
+        entries.sort_unstable_by_key(|entry| entry.key);
+        let index: Vec<u8> = entries.into_iter().flat_map(Entry::encode).collect();
+        self.file.write_all(&index)?;
+        self.file.write_all([index.len() as u64, digest((seal, &index))].map(u64::to_le_bytes).as_flattened())?;
+        self.file.flush()?;
+        fs::rename(&self.path, new_name(self.path.parent().unwrap_or(&self.path)).with_extension(EXTENSION))
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}

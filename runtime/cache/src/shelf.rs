@@ -1,0 +1,190 @@
+//! The values of one program, or those that programs share. A run reads what was there when it began.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::folder::{Folder, create_private, require_private};
+use crate::pack::{self, Draft, Entry, Pack};
+use crate::{Log, digest};
+
+/// With more packs than this, a run that writes merges some.
+const MAX_PACKS: usize = 4;
+/// One run adds no more than this, and a shelf that holds more keeps only what the merging run has asked for.
+const MAX_BYTES: u64 = 128 << 20;
+const MAX_ENTRIES: usize = 1 << 17;
+
+enum Writer {
+    Idle,
+    Writing(Draft),
+    Closed,
+}
+
+pub struct Shelf {
+    folder: Folder,
+    path: PathBuf,
+    seal: u64,
+    /// Newest first.
+    packs: Vec<Pack>,
+    /// Damaged packs, and drafts.
+    strays: Vec<PathBuf>,
+    writer: Mutex<Writer>,
+    log: Log,
+}
+
+impl Shelf {
+    /// `label` names the shelf for people, and must be fit for a file's name. `context` is all else that its values depend on.
+    pub fn open(folder: &Folder, label: &str, context: u64, log: Log) -> Shelf {
+        let (path, seal) = (folder.path().join(format!("{label}-{context:016x}")), digest((label, context)));
+        let (folder, writer) = (folder.clone(), Mutex::new(Writer::Idle));
+        let mut shelf = Shelf { folder, path, seal, packs: Vec::new(), strays: Vec::new(), writer, log };
+        match shelf.open_packs() {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::NotFound => log(format_args!("{shelf} is new")),
+            Err(error) => {
+                log(format_args!("{shelf} is not used: {error}"));
+                shelf.writer = Mutex::new(Writer::Closed);
+            }
+        }
+        shelf
+    }
+
+    fn open_packs(&mut self) -> io::Result<()> {
+        let directory = File::open(&self.path)?;
+        require_private(directory.metadata()?)?;
+        // The time of the last use decides which shelf goes first. A read-only cache does without.
+        let _ = directory.set_modified(SystemTime::now());
+        let mut paths = fs::read_dir(&self.path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        paths.sort_unstable();
+        for path in paths.into_iter().rev() {
+            if path.extension().is_none_or(|extension| extension != pack::EXTENSION) {
+                self.strays.push(path);
+                continue;
+            }
+            match Pack::open(path.clone(), self.seal) {
+                Ok(pack) => self.packs.push(pack),
+                Err(error) => {
+                    (self.log)(format_args!("{} is not used: {error}", path.display()));
+                    self.strays.push(path);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.packs.is_empty()
+    }
+
+    fn find(&self, key: u64) -> Option<(&Pack, Entry)> {
+        self.packs.iter().find_map(|pack| Some((pack, pack.find(key)?)))
+    }
+
+    /// The number that was stored beside the value. Reading it takes no system call.
+    pub fn hint(&self, key: u64) -> Option<u32> {
+        self.find(key).map(|(_, entry)| entry.hint)
+    }
+
+    pub fn get_bytes(&self, key: u64) -> Option<Vec<u8>> {
+        let (pack, entry) = self.find(key)?;
+        let complain =
+            |error: &io::Error| (self.log)(format_args!("an entry of {} is not used: {error}", pack.path.display()));
+        pack.read(entry).inspect_err(complain).ok()
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
+        postcard::from_bytes(&self.get_bytes(key)?).ok()
+    }
+
+    /// Later runs see the value once [`Shelf::commit`] has returned.
+    pub fn put(&self, key: u64, hint: u32, value: &impl Serialize) {
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            self.put_bytes(key, hint, &bytes);
+        }
+    }
+
+    pub fn put_bytes(&self, key: u64, hint: u32, value: &[u8]) {
+        let writer = &mut *self.writer.lock();
+        if let Err(error) = self.write(writer, key, hint, value) {
+            (self.log)(format_args!("{self} cannot be written: {error}"));
+            *writer = Writer::Closed;
+        }
+    }
+
+    fn write(&self, writer: &mut Writer, key: u64, hint: u32, value: &[u8]) -> io::Result<()> {
+        if let Writer::Idle = writer {
+            create_private(&self.path)?;
+            *writer = Writer::Writing(Draft::create(&self.path)?);
+        }
+        match writer {
+            Writer::Writing(draft) if u64::from(draft.size) < MAX_BYTES && draft.entries.len() < MAX_ENTRIES => {
+                draft.add(key, hint, value)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether what is put can still reach a later run.
+    pub fn is_writable(&self) -> bool {
+        !matches!(*self.writer.lock(), Writer::Closed)
+    }
+
+    /// Publishes what was put, if anything was. Later puts are dropped.
+    pub fn commit(&self) {
+        if let Writer::Writing(draft) = std::mem::replace(&mut *self.writer.lock(), Writer::Closed)
+            && let Err(error) = self.publish(draft)
+        {
+            (self.log)(format_args!("{self} cannot be written: {error}"));
+        }
+    }
+
+    fn publish(&self, mut draft: Draft) -> io::Result<()> {
+        let (merged, keeps_unwanted) = self.plan_merge(&draft);
+        for pack in merged {
+            for (entry, _) in pack.entries().filter(|&(_, is_wanted)| is_wanted || keeps_unwanted) {
+                if !draft.entries.contains_key(&entry.key)
+                    && let Ok(value) = pack.read(entry)
+                {
+                    draft.add(entry.key, entry.hint, &value)?;
+                }
+            }
+        }
+        (self.log)(format_args!("{self} gains {} entries, {} bytes", draft.entries.len(), draft.size));
+        draft.finish(self.seal)?;
+        let is_abandoned = |path: &&PathBuf| File::open(path).is_ok_and(|file| file.try_lock().is_ok());
+        // Another VM may have removed the same files.
+        merged
+            .iter()
+            .map(|pack| &pack.path)
+            .chain(self.strays.iter().filter(is_abandoned))
+            .for_each(|path| _ = fs::remove_file(path));
+        if self.packs.is_empty() || !merged.is_empty() { self.folder.trim(crate::SIZE_LIMIT) } else { Ok(()) }
+    }
+
+    /// The packs to copy into the new one, and whether with the entries that this run has not asked for.
+    fn plan_merge(&self, draft: &Draft) -> (&[Pack], bool) {
+        let bytes = |packs: &[Pack]| packs.iter().map(|pack| pack.size).sum::<u64>() + u64::from(draft.size);
+        let entries = self.packs.iter().map(|pack| pack.entries().len()).sum::<usize>() + draft.entries.len();
+        if bytes(&self.packs) > MAX_BYTES || entries > MAX_ENTRIES {
+            return (&self.packs, false);
+        }
+        if self.packs.len() < MAX_PACKS {
+            return (&[], true);
+        }
+        // An old pack is copied only along with as much again, so a value is copied few times.
+        let is_worth_copying = |count: &usize| self.packs[count - 1].size <= bytes(&self.packs[..count - 1]);
+        let least = self.packs.len() + 2 - MAX_PACKS;
+        (&self.packs[..(least..=self.packs.len()).rfind(is_worth_copying).unwrap_or(least)], true)
+    }
+}
+
+impl std::fmt::Display for Shelf {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.path.display().fmt(formatter)
+    }
+}

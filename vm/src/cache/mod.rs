@@ -1,0 +1,97 @@
+//! What a run takes from earlier ones and leaves for later ones. `docs/cache.md` has the design.
+
+mod code;
+pub mod command;
+mod heat;
+mod preload;
+mod profiles;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use merapi_options::{Action, Jdk, Main, Options};
+use merapi_runtime::cache::{Cache, Folder, Log, Shelf, digest};
+use merapi_runtime::heap::Encoding;
+use merapi_runtime::{ClassKey, Method};
+
+pub use self::code::StoredCode;
+pub use self::heat::Heat;
+pub use self::preload::Preload;
+pub use self::profiles::Profiles;
+
+const MAX_LABEL: usize = 100;
+
+/// A method as other runs know it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct MethodKey(ClassKey, u16);
+
+impl MethodKey {
+    fn of(method: &Method) -> MethodKey {
+        MethodKey(method.class().key(), method.index)
+    }
+
+    /// The key on the shelf for one kind of thing about the method.
+    fn entry(self, kind: &str) -> u64 {
+        digest((kind, self))
+    }
+
+    /// A class that a program has defined more often than before starts from what is known of its first twin.
+    fn find<T>(self, kind: &str, look_up: impl Fn(u64) -> Option<T>) -> Option<T> {
+        let first = MethodKey(self.0.first_twin(), self.1);
+        look_up(self.entry(kind)).or_else(|| (first != self).then(|| look_up(first.entry(kind)))?)
+    }
+}
+
+/// `None` if the options or the folder rule the cache out. The heap must have been made.
+pub fn open(options: &Options, jdk: &Jdk, log: Log) -> Option<&'static Cache> {
+    (options.uses_cache && !options.deterministic && options.bytecode_budget.is_none()).then_some(())?;
+    let opened = Folder::of_user().and_then(|folder| {
+        let context = context(options, jdk)?;
+        let [shared, program] =
+            ["jdk".into(), label(&options.action)].map(|label| Shelf::open(&folder, &label, context, log));
+        Ok(Cache { shared, program })
+    });
+    opened
+        .inspect_err(|error| log(format_args!("the cache is not used: {error}")))
+        .ok()
+        .map(|cache| &*Box::leak(Box::new(cache)))
+}
+
+/// A hash of all that stored values depend on besides the classes.
+fn context(options: &Options, jdk: &Jdk) -> io::Result<u64> {
+    // The first page of the executable holds its build id. Unlike a file's time, that survives copying.
+    let mut build = [0; 4096];
+    File::open("/proc/self/exe")?.read_exact(&mut build)?;
+    let image = jdk.home.join("lib/modules").metadata()?;
+    let (compiler, heap) = (&options.compiler, &options.heap);
+    let settings =
+        (compiler.mode as u8, compiler.stress_deoptimization.is_some(), heap.collector().map(|kind| kind as u8));
+    let checks = (options.enable_preview, Encoding::current().shift);
+    Ok(digest((
+        build,
+        (&jdk.home, &jdk.version, image.len(), image.mtime()),
+        merapi_jit::processor_features(),
+        settings,
+        checks,
+    )))
+}
+
+/// The program's name, without a jar's folder or version, so that a rebuilt or moved program finds what it has learnt.
+fn label(action: &Action) -> String {
+    let name = match action {
+        Action::Run(Main::Class(name) | Main::Module(name)) => name.to_string_lossy(),
+        Action::Run(Main::Jar(path)) => {
+            let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+            let is_version = |&(at, _): &(usize, &str)| stem[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+            let end = stem.match_indices('-').find(is_version).map_or(stem.len(), |(at, _)| at);
+            format!("{}.jar", &stem[..end]).into()
+        }
+        Action::Run(Main::Source(_)) => "source launcher".into(),
+        _ => "no program".into(),
+    };
+    let name: String = name.chars().rev().take(MAX_LABEL).collect();
+    let fit = |letter: char| if letter.is_ascii_alphanumeric() || ".-".contains(letter) { letter } else { '_' };
+    "run-".chars().chain(name.chars().rev().map(fit)).collect()
+}
