@@ -87,16 +87,23 @@ impl Observer<'_> {
     }
 }
 
-fn native_isa() -> Result<cranelift_codegen::isa::Builder, String> {
-    let mut isa = cranelift_codegen::isa::lookup(Triple::host()).map_err(|error| error.to_string())?;
-    cranelift_native::infer_native_flags(&mut isa)?;
-    Ok(isa)
-}
-
 /// The features of this processor that compiled code may use.
-pub fn processor_features() -> Vec<u8> {
-    let isa = native_isa().ok().and_then(|isa| isa.finish(settings::Flags::new(settings::builder())).ok());
-    isa.iter().flat_map(|isa| isa.isa_flags()).map(|flag| flag.as_bool().unwrap_or_default().into()).collect()
+pub fn processor_features() -> String {
+    struct Names(String);
+
+    impl Configurable for Names {
+        fn set(&mut self, name: &str, value: &str) -> settings::SetResult<()> {
+            self.0.extend([name, "=", value, " "]);
+            Ok(())
+        }
+
+        fn enable(&mut self, name: &str) -> settings::SetResult<()> {
+            self.set(name, "true")
+        }
+    }
+
+    let mut names = Names(String::new());
+    cranelift_native::infer_native_flags(&mut names).map_or_else(String::from, |()| names.0)
 }
 
 /// One for each compiler thread.
@@ -121,7 +128,9 @@ impl Compiler {
             ("unwind_info", "false"),
         ];
         choices.iter().try_for_each(|(name, value)| flags.set(name, value)).map_err(|error| error.to_string())?;
-        let isa = native_isa()?.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
+        let mut isa = cranelift_codegen::isa::lookup(Triple::host()).map_err(|error| error.to_string())?;
+        cranelift_native::infer_native_flags(&mut isa)?;
+        let isa = isa.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())?;
         Ok(Compiler { isa, backend: Backend::new(), linker, verifies })
     }
 

@@ -33,7 +33,7 @@ pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -
     let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
-    let tiering = Tiering::create(options, cache.map(|cache| &cache.program));
+    let tiering = Tiering::create(options, cache);
     // A log or an agent would see the classes come early.
     let is_watched = options.class_log.is_some() || options.properties.get("jdk.module.patch.0").is_some();
     let preload = cache.filter(|_| !is_watched).map(Preload::new);

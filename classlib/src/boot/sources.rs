@@ -8,6 +8,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use merapi_archive::{Image, SearchPath};
 use merapi_options::Options;
+use merapi_runtime::Loader;
 use merapi_runtime::classfile::descriptor;
 use parking_lot::Mutex;
 
@@ -46,9 +47,12 @@ impl Sources {
             return Some((bytes, source));
         };
         let patch = self.patches.iter().find(|(patched, _)| *patched == module);
-        patch
-            .and_then(|(_, path)| search(path, name))
-            .or_else(|| Some((self.image.find_class(module, name)?, self.module_address(module))))
+        patch.and_then(|(_, path)| search(path, name)).or_else(|| {
+            let bytes = self.image.find_class(module, name)?;
+            // The arena packs them tightly. If it is full, defining the class will say so.
+            let kept = Loader::boot().arena.place_all(bytes.iter().copied());
+            Some((kept.unwrap_or_else(|| bytes.leak()), self.module_address(module)))
+        })
     }
 
     fn module_address(&self, module: &[u8]) -> &'static str {

@@ -1,11 +1,10 @@
 //! The JDK's `lib/modules`: resources named `/module/path`, behind a perfect hash table.
 //!
-//! The file is mapped and a lookup touches only a few of its pages. Nothing is read ahead or copied, so that classes
-//! can borrow their bytes for the life of the process.
+//! The index is mapped. A class is read, since a mapping would make the 64 KB around each one resident too.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -27,6 +26,9 @@ pub struct Image {
     locations: &'static [u8],
     strings: &'static [u8],
     contents: &'static [u8],
+    file: &'static File,
+    /// Where `contents` begins in the file.
+    start: usize,
 }
 
 /// A resource's entry. The parts of its name are offsets of strings.
@@ -51,11 +53,11 @@ impl Image {
         let file = File::open(path)?;
         // SAFETY: the file belongs to the installed JDK, which like a shared library is replaced but never edited.
         let mapping = unsafe { Mmap::map(&file)? };
-        Self::index(Box::leak(Box::new(mapping)))
+        Self::index(Box::leak(Box::new(file)), Box::leak(Box::new(mapping)))
             .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, "not a Java run-time image of version 1.0"))
     }
 
-    fn index(bytes: &'static [u8]) -> Option<Self> {
+    fn index(file: &'static File, bytes: &'static [u8]) -> Option<Self> {
         let mut reader = Reader::new(bytes);
         let header: [[u8; 4]; 7] = reader.take(28)?.as_chunks().0.try_into().ok()?;
         let [MAGIC, VERSION, _flags, _resources, buckets @ (1..), locations, strings] = header.map(u32::from_ne_bytes)
@@ -68,19 +70,18 @@ impl Image {
             locations: reader.take(locations as usize)?,
             strings: reader.take(strings as usize)?,
             contents: reader.rest(),
+            file,
+            start: bytes.len() - reader.rest().len(),
         })
     }
 
-    /// The class file of the class with the internal name `name`. If it was compressed, its copy is never freed.
-    pub fn find_class(&self, module: &[u8], name: &[u8]) -> Option<&'static [u8]> {
-        Some(match self.read(&self.locate(&[b"/", module, b"/", name, b".class"].concat())?)? {
-            Cow::Borrowed(bytes) => bytes,
-            Cow::Owned(bytes) => bytes.leak(),
-        })
+    /// The class file of the class with the internal name `name`.
+    pub fn find_class(&self, module: &[u8], name: &[u8]) -> Option<Vec<u8>> {
+        self.find_resource(module, &[name, b".class"].concat())
     }
 
     /// The resource at `path` in `module`; `None` if it is absent or damaged.
-    pub fn find_resource(&self, module: &[u8], path: &[u8]) -> Option<Cow<'static, [u8]>> {
+    pub fn find_resource(&self, module: &[u8], path: &[u8]) -> Option<Vec<u8>> {
         self.read(&self.locate(&[b"/", module, b"/", path].concat())?)
     }
 
@@ -145,12 +146,12 @@ impl Image {
         self.contents.get(location.offset..)?.get(..size)
     }
 
-    fn read(&self, location: &Location) -> Option<Cow<'static, [u8]>> {
+    fn read(&self, location: &Location) -> Option<Vec<u8>> {
         let stored = self.stored(location)?;
-        if location.compressed_size == 0 {
-            Some(Cow::Borrowed(stored))
-        } else {
-            decompress(self, stored).map(Cow::Owned)
+        if location.compressed_size != 0 {
+            return decompress(self, stored);
         }
+        let mut bytes = vec![0; stored.len()];
+        self.file.read_exact_at(&mut bytes, (self.start + location.offset) as u64).ok().map(|()| bytes)
     }
 }

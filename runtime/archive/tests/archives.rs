@@ -11,7 +11,7 @@ fn every_class_of_the_image_is_found_under_its_own_name() {
     let image = jdk_image();
     assert!(image.classes().count() > 5000);
     for (module, name) in image.classes() {
-        assert_eq!(ClassFile::parse(image.find_class(module, &name).unwrap()).unwrap().name, name);
+        assert_eq!(ClassFile::parse(&image.find_class(module, &name).unwrap()).unwrap().name, name);
         assert_eq!(image.find_class(module, &[&name[..], b"?"].concat()), None);
     }
     assert_eq!(image.find_class(b"java.sql", b"java/lang/Object"), None);
@@ -38,7 +38,7 @@ fn compressed_images_give_the_same_classes() {
                 .arg(&output),
         );
         let image = Image::open(output.join("lib/modules")).unwrap();
-        assert!(matches!(image.find_resource(b"java.base", b"java/util/Map.class"), Some(std::borrow::Cow::Owned(_))));
+        assert!(image.find_resource(b"java.base", b"java/util/Map.class").unwrap().starts_with(b"\xCA\xFE\xBA\xBE"));
         for (module, name) in image.classes().filter(|(_, name)| name.starts_with(b"java/util/")) {
             assert!(image.find_class(module, &name) == original.find_class(module, &name), "{}", name.escape_ascii());
         }

@@ -71,7 +71,18 @@ impl Pack {
 
     pub fn find(&self, key: u64) -> Option<Entry> {
         let entries = self.index.as_chunks().0;
-        let position = entries.binary_search_by_key(&key, |entry| Entry::decode(entry).key).ok()?;
+        let key_at = |position: usize| entries.get(position).map(|entry| Entry::decode(entry).key);
+        // Keys are hashes, so they are spread evenly, and two guesses land within a few entries.
+        let distance = |from: u64| ((i128::from(key) - i128::from(from)) * entries.len() as i128 >> 64) as isize;
+        let guess = distance(0) as usize;
+        let mut position = guess.saturating_add_signed(distance(key_at(guess)?)).min(entries.len() - 1);
+        while key_at(position)? > key {
+            position = position.checked_sub(1)?;
+        }
+        while key_at(position)? < key {
+            position += 1;
+        }
+        (key_at(position)? == key).then_some(())?;
         self.wanted[position].store(true, Ordering::Relaxed);
         Some(Entry::decode(&entries[position]))
     }

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use merapi_cache::{Folder, Shelf};
+use merapi_cache::{Folder, Shelf, digest};
 use tempfile::TempDir;
 
 fn folder() -> (TempDir, Folder) {
@@ -24,7 +24,7 @@ fn files(folder: &Folder) -> Vec<PathBuf> {
 
 fn fill(folder: &Folder, label: &str) {
     let shelf = open(folder, label);
-    (0..20).for_each(|key| shelf.put(key, key as u32, &vec![key; 20]));
+    (0..20u64).for_each(|key| shelf.put(digest(key), key as u32, &vec![key; 20]));
     shelf.commit();
 }
 
@@ -56,7 +56,7 @@ fn damage_anywhere_is_a_miss_or_harmless() {
     for bytes in flipped.chain((0..whole.len()).map(|length| whole[..length].to_vec())) {
         fs::write(path, bytes).unwrap();
         let shelf = open(&folder, "a");
-        let found: Vec<_> = (0..20).filter_map(|key| Some((key, shelf.get::<Vec<u64>>(key)?))).collect();
+        let found: Vec<_> = (0..20u64).filter_map(|key| Some((key, shelf.get::<Vec<u64>>(digest(key))?))).collect();
         assert!(found.len() < 20 && found.iter().all(|(key, value)| *value == vec![*key; 20]));
     }
 }

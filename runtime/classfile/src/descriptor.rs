@@ -115,13 +115,26 @@ pub fn dimensions(descriptor: &[u8]) -> usize {
     descriptor.iter().take_while(|&&byte| byte == b'[').count()
 }
 
+/// Looks at eight bytes at a time. Names are too short for `memchr` to pay for its call.
+#[inline]
+fn find_semicolon(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let (words, rest) = bytes.as_chunks();
+    let in_words = words.iter().enumerate().find_map(|(index, &word)| {
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(b';'));
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (zeros != 0).then(|| index * 8 + zeros.trailing_zeros() as usize / 8)
+    });
+    in_words.or_else(|| Some(words.len() * 8 + rest.iter().position(|&byte| byte == b';')?))
+}
+
 /// Takes the field descriptor at the front of `rest`, unless a parameter list ends there.
 #[inline]
 fn take_parameter<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let element = dimensions(rest);
     let last = match rest.get(element)? {
         b')' => return None,
-        b'L' => rest.iter().position(|&byte| byte == b';')?,
+        b'L' => find_semicolon(rest)?,
         _ => element,
     };
     rest.split_off(..=last)
@@ -134,16 +147,24 @@ pub fn parameters(method_descriptor: &[u8]) -> impl Iterator<Item = &[u8]> + Clo
     iter::from_fn(move || take_parameter(&mut rest))
 }
 
+/// How many slots a method's parameters take without the receiver, and the descriptor of its result.
+pub fn shape(method_descriptor: &[u8]) -> (usize, &[u8]) {
+    // A class name may contain a parenthesis, so the parameters have to be walked.
+    let (mut rest, mut slots) = (method_descriptor.get(1..).unwrap_or_default(), 0);
+    while let Some(parameter) = take_parameter(&mut rest) {
+        slots += BasicType::of(parameter).slots();
+    }
+    (slots, rest.get(1..).unwrap_or_default())
+}
+
 /// The descriptor of a method's result.
 pub fn return_type(method_descriptor: &[u8]) -> &[u8] {
-    // A class name may contain a parenthesis, so the parameters have to be walked.
-    let parameters_length: usize = parameters(method_descriptor).map(<[u8]>::len).sum();
-    method_descriptor.get(parameters_length + 2..).unwrap_or_default()
+    shape(method_descriptor).1
 }
 
 /// How many slots a method's parameters take, without the receiver.
 pub fn parameter_slots(method_descriptor: &[u8]) -> usize {
-    parameters(method_descriptor).map(|parameter| BasicType::of(parameter).slots()).sum()
+    shape(method_descriptor).0
 }
 
 /// The name that a class constant has for a reference type: `Ljava/lang/String;` gives `java/lang/String`, and an

@@ -189,6 +189,7 @@ impl<'a> ConstantPool<'a> {
     }
 
     /// A field, method or interface method.
+    #[inline]
     pub fn member(&self, index: u16) -> Option<MemberRef<'a>> {
         let (tag::FIELD..=tag::INTERFACE_METHOD, mut reader) = self.entry(index)? else { return None };
         let class = reader.u16()?;

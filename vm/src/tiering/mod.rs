@@ -5,13 +5,13 @@ mod queue;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
 use merapi_interpreter::{Interpreter, Outlook, Tuning};
 use merapi_jit::{Compiler, Decline, Linker, Request};
 use merapi_options::{CompilerOptions, ExecutionMode, MethodPattern, Options};
-use merapi_runtime::cache::Shelf;
+use merapi_runtime::cache::{Cache, Shelf};
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{JavaFrame, Method, Thread, abort_boot, cache_log, thread, vm};
@@ -24,6 +24,8 @@ use crate::statistics::Statistics;
 const COMPILER_STACK_SIZE: usize = 8 << 20;
 /// The heat at which a method that no run has seen is compiled.
 const THRESHOLD: u16 = 2000;
+/// A thread is started only after this many requests, which a program as short as hello world does not make.
+const PATIENCE: u32 = 24;
 /// A report from a loop stands for more time than one from calls.
 const LOOP_HEAT: u64 = 4096;
 const CALL_HEAT: u64 = 1024;
@@ -39,7 +41,8 @@ pub struct Tiering {
     bytecode_budget: Option<u32>,
     /// Whether a thread waits for the compilations that it asks for.
     waits: bool,
-    /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run.
+    /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run. So does a
+    /// run whose boot the cache has made too short to gain by compiled code.
     is_held_back: AtomicBool,
     compiler: Worker,
     /// Has a thread of its own, so that stored code does not wait behind a long compilation.
@@ -53,6 +56,7 @@ struct Worker {
     queue: Queue,
     /// Whether its thread could be started.
     has_thread: OnceLock<bool>,
+    requests: AtomicU32,
 }
 
 /// What the compiler keeps from run to run.
@@ -63,16 +67,20 @@ struct Learnt {
 }
 
 impl Tiering {
-    pub fn create(all: &'static Options, shelf: Option<&'static Shelf>) -> &'static Tiering {
+    pub fn create(all: &'static Options, cache: Option<&'static Cache>) -> &'static Tiering {
         let options = &all.compiler;
         // Whoever asks to see a compilation must get one.
-        let shelf = shelf.filter(|_| options.mode != ExecutionMode::Interpreted && options.print_ir.is_none());
+        let shelf = cache
+            .map(|cache| &cache.program)
+            .filter(|_| options.mode != ExecutionMode::Interpreted && options.print_ir.is_none());
         Box::leak(Box::new(Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
             bytecode_budget: all.bytecode_budget,
             waits: options.batch || all.deterministic || options.mode == ExecutionMode::Compiled,
-            is_held_back: (options.mode == ExecutionMode::Compiled).into(),
+            is_held_back: (options.mode == ExecutionMode::Compiled
+                || cache.is_some_and(|cache| !cache.shared.is_empty()))
+            .into(),
             compiler: Worker::default(),
             installer: Worker::default(),
             learnt: shelf.map(|shelf| Learnt { shelf, code: StoredCode::new(shelf), profiles: Profiles::new(shelf) }),
@@ -131,7 +139,10 @@ impl Tiering {
     fn submit(&'static self, worker: &Worker, serve: fn(&Tiering, &mut Thread), task: Task, heat: u64) -> bool {
         let name = if std::ptr::eq(worker, &self.compiler) { "compiler" } else { "installer" };
         let start = || thread::spawn(name, COMPILER_STACK_SIZE, move |thread| serve(self, thread)).is_ok();
-        *worker.has_thread.get_or_init(start) && worker.queue.add(task, heat)
+        let is_early = !self.waits
+            && worker.has_thread.get().is_none()
+            && worker.requests.fetch_add(1, Ordering::Relaxed) < PATIENCE;
+        (is_early || *worker.has_thread.get_or_init(start)) && worker.queue.add(task, heat)
     }
 
     fn submit_stored(&'static self, task: Task) -> bool {

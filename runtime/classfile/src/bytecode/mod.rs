@@ -87,6 +87,13 @@ impl<'a> Instruction<'a> {
         first.into_iter().chain(self.switch().cases().map(|(_, target)| target))
     }
 
+    /// Whether it has any of those.
+    #[inline]
+    pub fn branches(&self) -> bool {
+        use Instruction::*;
+        matches!(self, IfZero(..) | IfInts(..) | IfNull(..) | IfReferences(..) | Goto(_) | Jsr(_) | Switch(_))
+    }
+
     /// The instruction as a switch, which has no cases unless it is one.
     #[inline]
     fn switch(&self) -> Switch<'a> {

@@ -1,7 +1,7 @@
 //! What an instruction does to the operand stack.
 
 use crate::bytecode::{Instruction, InvokeKind};
-use crate::descriptor::{parameter_slots, return_type};
+use crate::descriptor::shape;
 use crate::{BasicType, ConstantPool, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,8 +19,10 @@ pub fn stack_effect(instruction: Instruction<'_>, pool: &ConstantPool<'_>) -> Op
     const INT: Option<Kind> = Some(Kind::Int);
     const REFERENCE: Option<Kind> = Some(Kind::Reference);
     let field = |index| Some(BasicType::of(pool.member(index)?.descriptor));
-    let call =
-        |descriptor, receiver| (receiver + parameter_slots(descriptor), BasicType::of(return_type(descriptor)).kind());
+    let call = |descriptor, receiver| {
+        let (slots, result) = shape(descriptor);
+        (receiver + slots, BasicType::of(result).kind())
+    };
     let (popped, pushed) = match instruction {
         I::Shuffle(_) => return None,
         I::Nop | I::Increment(..) | I::Goto(_) | I::Ret(_) | I::Return(None) => (0, None),

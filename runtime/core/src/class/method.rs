@@ -123,6 +123,7 @@ impl Method {
         plan: &super::dispatch::Placement,
     ) -> Method {
         let receiver = usize::from(!member.access.is_static());
+        let (slots, result) = descriptor::shape(member.descriptor);
         Method {
             entry: vm().engine.interpreter_entry().into(),
             body: AtomicPtr::default(),
@@ -134,8 +135,8 @@ impl Method {
             vtable_index: plan.vtable_index.unwrap_or(NO_VTABLE_INDEX),
             index: index as u16,
             access: member.access,
-            parameter_slots: (receiver + descriptor::parameter_slots(member.descriptor)) as u16,
-            return_type: BasicType::of(descriptor::return_type(member.descriptor)),
+            parameter_slots: (receiver + slots) as u16,
+            return_type: BasicType::of(result),
             polymorphic: None,
             annotations: AtomicU8::new(0),
             is_overridden: AtomicBool::new(false),

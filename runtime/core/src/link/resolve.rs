@@ -1,7 +1,7 @@
 //! Resolution of classes, fields and methods, as in JVMS 5.4.3.
 
 use merapi_classfile::bytecode::InvokeKind;
-use merapi_classfile::{Constant, ConstantPool, MemberRef, descriptor, mutf8};
+use merapi_classfile::{Constant, ConstantPool, MemberRef, descriptor, mutf8, tag};
 
 use super::pool::{Failure, Key};
 use super::{LinkError, access, package_access, select};
@@ -110,7 +110,9 @@ impl<'t> Resolver<'t> {
     }
 
     pub fn class(&mut self, index: u16) -> Result<&'static Class> {
-        let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
+        if self.pool.tag(index) != Some(tag::CLASS) {
+            return Err(self.wrong_kind(index));
+        }
         // This entry is the only way in which a hidden class can name itself.
         if self.caller.file.is_some_and(|file| file.this_class == index) {
             return Ok(self.caller);
@@ -119,6 +121,7 @@ impl<'t> Resolver<'t> {
         if let Some(class) = unsafe { self.caller.pool.get::<Class>(index) } {
             return Ok(class.get());
         }
+        let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
         let class = self.once(Key::Entry(index), |this| this.class_named(name))?;
         Ok(self.caller.pool.set(self.pool.len(), index, class.id()).get())
     }
@@ -163,11 +166,13 @@ impl<'t> Resolver<'t> {
     }
 
     pub fn field(&mut self, index: u16) -> Result<&'static Field> {
-        let Some(Constant::Field(member)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
         // SAFETY: the entry is a field.
-        if let Some(field) = unsafe { self.caller.pool.get::<Field>(index) } {
+        let resolved =
+            (self.pool.tag(index) == Some(tag::FIELD)).then(|| unsafe { self.caller.pool.get::<Field>(index) });
+        if let Some(field) = resolved.flatten() {
             return Ok(field.get());
         }
+        let Some(Constant::Field(member)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
         let holder = self.class(member.class)?;
         let field = self.field_in(holder, member.name, member.descriptor)?;
         Ok(self.caller.pool.set(self.pool.len(), index, field.id()).get())

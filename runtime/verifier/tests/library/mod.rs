@@ -38,7 +38,7 @@ impl Library {
     }
 
     fn judge(&mut self, bytes: &[u8]) -> Result<(), String> {
-        let object = ClassFile::version(self.image.find_class(b"java.base", b"java/lang/Object").unwrap()).unwrap();
+        let object = ClassFile::version(&self.image.find_class(b"java.base", b"java/lang/Object").unwrap()).unwrap();
         let limits = Limits { major_version: object.0, ..JAVA_17 };
         let malformed = |error| format!("ClassFormatError: {error}");
         let version = ClassFile::version(bytes).map_err(malformed)?;
@@ -61,7 +61,10 @@ impl Library {
         if let Some(class) = self.loaded.get(name) {
             return Ok(class);
         }
-        let bytes = self.image.modules_of(package_of(name)).find_map(|module| self.image.find_class(module, name));
+        let bytes = self
+            .image
+            .modules_of(package_of(name))
+            .find_map(|module| Some(&*self.image.find_class(module, name)?.leak()));
         let bytes = bytes.ok_or_else(|| format!("NoClassDefFoundError: {}", mutf8::display(name)))?;
         let class = Box::leak(Box::new(ClassFile::parse(bytes).unwrap()));
         class.super_name.map(|name| self.load(name)).transpose()?;

@@ -60,9 +60,13 @@ impl Buffer {
     pub fn find_labels(&mut self, code: &Code<'_>, is_all_typed: bool) {
         self.words.reserve(code.bytecode.len() * 2);
         self.labels.resize(code.bytecode.len() + 1, None);
-        let targets = bytecode::instructions(code.bytecode).flat_map(|(_, instruction)| instruction.targets());
         let edges = code.handlers().flat_map(|handler| [handler.start, handler.end, handler.target].map(u32::from));
-        targets.chain(edges).for_each(|bci| self.labels[bci as usize] = Some(Label::default()));
+        let mut mark = |bci: u32| self.labels[bci as usize] = Some(Label::default());
+        edges.for_each(&mut mark);
+        for (_, instruction) in bytecode::instructions(code.bytecode).filter(|(_, instruction)| instruction.branches())
+        {
+            instruction.targets().for_each(&mut mark);
+        }
         for handler in code.handlers().filter(|_| is_all_typed) {
             self.labels[usize::from(handler.target)] = Some(Label { offset: None, depth: Some(1) });
         }

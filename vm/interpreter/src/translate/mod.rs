@@ -140,7 +140,7 @@ impl Translator {
             if store.is_some() && self.next_store.is_none() {
                 instructions.next();
             }
-            (is_reachable, starts_block) = (instruction.falls_through(), instruction.targets().next().is_some());
+            (is_reachable, starts_block) = (instruction.falls_through(), instruction.branches());
         }
     }
 
@@ -157,7 +157,7 @@ impl Translator {
     fn block_length(&self, code: &Code<'_>, start: u32) -> u32 {
         let mut has_ended = false;
         let in_block = |&(bci, instruction): &(u32, Instruction<'_>)| {
-            let ends = !instruction.falls_through() || instruction.targets().next().is_some();
+            let ends = !instruction.falls_through() || instruction.branches();
             !std::mem::replace(&mut has_ended, ends) && (bci == start || self.buffer.label(bci).is_none())
         };
         bytecode::instructions_from(code.bytecode, start).take_while(in_block).count() as u32
