@@ -1,10 +1,12 @@
 //! What the JDK's class library expects of a VM: the boot sequence, `JVM_*`, JNI and the VM's own native methods.
 
 mod arch;
+mod attach;
 pub mod binding;
 mod boot;
 pub mod invoke;
 mod jni;
+mod jvmti;
 mod lang;
 pub mod launch;
 mod library;
@@ -14,5 +16,6 @@ mod objects;
 pub mod reflect;
 mod unsafe_access;
 
+pub use lang::stack_trace::describe as describe_frame;
 pub use library::{Hooks, Library};
 use library::{java_home, options};

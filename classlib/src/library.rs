@@ -5,11 +5,13 @@ use std::sync::OnceLock;
 
 use merapi_options::{Jdk, Options};
 use merapi_runtime::classfile::DynamicRef;
-use merapi_runtime::{Class, ClassLibrary, Handle, Method, NativeFunction, Result, Thread};
+use merapi_runtime::{
+    Class, ClassLibrary, Definition, Edition, Handle, Method, NativeFunction, Result, Thread, Transformed,
+};
 
 use crate::boot::Sources;
 use crate::lang::throwable;
-use crate::{binding, invoke, jni, management};
+use crate::{binding, invoke, jni, jvmti, management};
 
 /// Where the executable joins in the life of a program.
 pub struct Hooks {
@@ -56,6 +58,10 @@ impl ClassLibrary for Library {
         library().sources.find(module, name)
     }
 
+    fn transform(&self, thread: &mut Thread, definition: &Definition) -> Result<Option<Transformed>> {
+        jvmti::transform_definition(thread, definition)
+    }
+
     fn link_native(&self, thread: &mut Thread, method: &'static Method) -> Result<NativeFunction> {
         jni::link_native(thread, method)
     }
@@ -72,14 +78,14 @@ impl ClassLibrary for Library {
         invoke::method_type(thread, caller, descriptor)
     }
 
-    fn method_handle(&self, thread: &mut Thread, caller: &'static Class, kind: u8, member: u16) -> Result<Handle> {
+    fn method_handle(&self, thread: &mut Thread, caller: Edition, kind: u8, member: u16) -> Result<Handle> {
         invoke::method_handle(thread, caller, kind, member)
     }
 
     fn dynamic_constant(
         &self,
         thread: &mut Thread,
-        caller: &'static Class,
+        caller: Edition,
         index: u16,
         constant: DynamicRef<'static>,
     ) -> Result<Option<Handle>> {
@@ -89,7 +95,7 @@ impl ClassLibrary for Library {
     fn link_call_site(
         &self,
         thread: &mut Thread,
-        caller: &'static Class,
+        caller: Edition,
         index: u16,
         site: DynamicRef<'static>,
     ) -> Result<(&'static Method, Option<Handle>)> {

@@ -55,6 +55,8 @@ pub struct Linker {
     pub helper_address: fn(Helper) -> usize,
     /// Hears of the code as it comes into use.
     pub publish: fn(&'static CompiledCode),
+    /// Whether installed code keeps `Tables::scopes`. Stored code always has them, for a later run with the profiler.
+    pub keeps_scopes: bool,
 }
 
 static INSTALLED: AtomicU32 = AtomicU32::new(0);
@@ -85,12 +87,17 @@ impl Artifact {
             start: memory.start(),
             size: self.code.len(),
             slots_offset: self.slots_offset,
-            tables: self.tables,
+            tables: if linker.keeps_scopes {
+                self.tables
+            } else {
+                Tables { scopes: Default::default(), ..self.tables }
+            },
             assumptions: self.assumptions.iter().map(assumption).collect(),
             bindings: knowledge.take_bindings(),
             memory: Box::new(memory),
             exits: AtomicU32::new(0),
             is_retired: false.into(),
+            redefinitions: merapi_runtime::redefinitions(),
         };
         code.activate(knowledge.thread, linker.publish).ok_or(Decline::Outdated)
     }

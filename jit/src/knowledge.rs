@@ -152,7 +152,7 @@ impl<'t> Knowledge<'t> {
     }
 
     fn find(&self, question: &Question) -> Option<Found<'_>> {
-        let resolver = |class: SymbolId| Resolver::quiet(self.class(class));
+        let resolver = |class: SymbolId| Resolver::quiet(self.class(class).current());
         Some(match *question {
             Question::Class(symbol) => Found::Class(self.class(symbol)),
             Question::DeclaringClass(method) => Found::Class(self.method(method).class()),
@@ -284,7 +284,7 @@ impl<'t> Knowledge<'t> {
     ) -> Option<&'static Field> {
         let class = self.declaring_class(user);
         self.ask(Question::FieldOwner(class, index))?;
-        Resolver::quiet(user.class()).field_for(user, index, is_static, is_write).ok()
+        Resolver::quiet(user.edition()).field_for(user, index, is_static, is_write).ok()
     }
 
     pub fn named_type(&mut self, user: &'static Class, descriptor: &[u8]) -> Option<&'static Class> {
@@ -356,7 +356,7 @@ impl Drop for Knowledge<'_> {
 }
 
 fn linked_call(method: &'static Method, bci: u32) -> Option<Call> {
-    let mut resolver = Resolver::quiet(method.class());
+    let mut resolver = Resolver::quiet(method.edition());
     match bytecode::decode(method.code()?.bytecode, bci)?.0 {
         Instruction::Invoke(kind, index) => resolver.call(kind, index).ok(),
         Instruction::InvokeDynamic(index) => resolver.call_site(method, bci, index).ok(),

@@ -13,6 +13,7 @@ mod leaves;
 mod lower;
 mod parse;
 mod passes;
+mod trace;
 
 use std::fmt;
 
@@ -30,6 +31,7 @@ use crate::knowledge::Knowledge;
 pub use crate::knowledge::{Miss, Premises};
 pub use crate::leaves::stress_exits;
 use crate::lower::Backend;
+pub use crate::trace::{Decision, Verdict};
 
 /// Gets the name of each pass that has changed the graph, and the graph as text.
 pub type Printer<'a> = &'a dyn Fn(&str, &str);
@@ -49,6 +51,8 @@ pub struct Request<'a> {
     pub keep: Option<&'a dyn Fn(&Premises, &Artifact)>,
     /// Gets the name of each pass that has changed the graph, and the graph as text; last, the machine code.
     pub print: Option<Printer<'a>>,
+    /// Hears of each call that the parser meets.
+    pub decide: &'a dyn Fn(Decision),
 }
 
 /// Why there is no code.
@@ -141,10 +145,12 @@ impl Compiler {
     ) -> Result<(Artifact, Knowledge<'t>), Decline> {
         let mut knowledge = Knowledge::new(thread, request.method);
         let mut graph = parse::parse(request, &mut knowledge)?;
+        let inlined = std::mem::take(&mut graph.inlined);
         passes::optimize(&mut graph, &mut knowledge, &mut Observer { request, verifies: self.verifies });
         let (classes, result) = (knowledge.classes(), request.method.return_type().kind());
         let lower = || self.backend.compile(&graph, &classes, &*self.isa, result, request.print.is_some());
-        let artifact = knowledge.thread.blocking(lower)?;
+        let mut artifact = knowledge.thread.blocking(lower)?;
+        artifact.tables.scopes.calls = inlined;
         request.print.zip(self.backend.listing()).inspect(|(print, listing)| print("lowering", listing));
         Ok((Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact }, knowledge))
     }
@@ -153,7 +159,8 @@ impl Compiler {
     pub fn compile(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
         thread.scope(|thread| {
             let (artifact, knowledge) = self.translate(thread, request)?;
-            request.keep.filter(|_| !knowledge.reveals_data).inspect(|keep| keep(&knowledge.premises(), &artifact));
+            let keep = request.keep.filter(|_| !knowledge.reveals_data && !knowledge.has_redefined_code());
+            keep.inspect(|keep| keep(&knowledge.premises(), &artifact));
             artifact.install(knowledge, &self.isa, self.linker)
         })
     }

@@ -1,6 +1,9 @@
 //! The command line and bad input, end to end. Every expectation also holds for `java`, except in `OWN_BEHAVIOUR`.
 
+mod agents;
 mod deployment;
+mod diagnosis;
+mod made_jdk;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -82,8 +85,8 @@ pub fn trials() -> Vec<Trial> {
     }
     let runs = RUNS.iter().map(|(name, line, stdout)| trial(name, |project| project.run(line)?.succeeds(stdout)));
     let refusals = REFUSALS.iter().map(|(name, line, texts)| trial(name, |project| project.run(line)?.refuses(texts)));
-    let own = if jvm_is_merapi() { OWN_BEHAVIOUR } else { &[] };
-    let scenarios = SCENARIOS.iter().chain(deployment::SCENARIOS).chain(own);
+    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk::SCENARIOS].into_iter().filter(|_| jvm_is_merapi());
+    let scenarios = SCENARIOS.iter().chain(deployment::SCENARIOS).chain(agents::SCENARIOS).chain(own.flatten());
     runs.chain(refusals).chain(scenarios.map(|(name, scenario)| trial(name, scenario))).collect()
 }
 
@@ -98,8 +101,8 @@ impl Project {
     fn new() -> Outcome<Self> {
         static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
             let classes = scratch().join("launcher");
-            javac::compile_changed(&["Echo.java", "Diagnostics.java", "Permissions.java"].map(fixture), &[], &classes)
-                .map(|()| classes)
+            let sources = ["Echo.java", "Diagnostics.java", "Inspected.java", "Permissions.java"];
+            javac::compile_changed(&sources.map(fixture), &[], &classes).map(|()| classes)
         });
         let project = Self(tempfile::tempdir()?);
         std::os::unix::fs::symlink(CLASSES.clone()?, project.path("classes"))?;
@@ -248,7 +251,7 @@ fn foreign_options(project: &Project) -> Outcome {
         .exits(0)?
         .complains(&["Ignoring option -XX:+Novel"])?
         .prints("a -\n")?;
-    project.run("-javaagent:agent.jar Echo")?.refuses(&["-javaagent:agent.jar is not supported"])
+    project.run("-agentlib:jdwp Echo")?.refuses(&["-agentlib:jdwp is not supported"])
 }
 
 fn patch_module(project: &Project) -> Outcome {

@@ -89,7 +89,7 @@ pub fn oracle() -> Outcome<Command> {
     Ok(java)
 }
 
-fn isolated(program: PathBuf) -> Command {
+pub fn isolated(program: PathBuf) -> Command {
     let mut command = Command::new(program);
     for variable in ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"] {
         command.env_remove(variable);

@@ -14,6 +14,7 @@ use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread, vm};
 use crate::cache::Preload;
 use crate::log::{self, Log};
 use crate::tiering::{Task, Tiering};
+use crate::tools;
 
 /// HotSpot's status for `-XX:+ExitOnOutOfMemoryError`.
 const OUT_OF_MEMORY_STATUS: i32 = 3;
@@ -36,7 +37,7 @@ pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -
     let tiering = Tiering::create(options, cache);
     // A log or an agent would see the classes come early.
     let is_watched = options.class_log.is_some() || options.properties.get("jdk.module.patch.0").is_some();
-    let preload = cache.filter(|_| !is_watched).map(Preload::new);
+    let preload = cache.filter(|_| !is_watched && options.tools.agents.is_empty()).map(Preload::new);
     Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, gc_log }))
 }
 
@@ -54,6 +55,7 @@ pub fn before_main(thread: &mut Thread, options: &Options) {
 }
 
 pub fn at_exit(_: &mut Thread, options: &Options) {
+    tools::finish(&options.tools);
     if let Some((cache, host)) = vm().settings.cache.zip(HOST.get()) {
         host.tiering.save();
         host.preload.iter().for_each(Preload::save);
@@ -85,6 +87,7 @@ impl Host for Merapi {
     }
 
     fn deoptimized(&self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {
+        tools::deoptimized(code, reason, at);
         self.tiering.deoptimized(code, reason, at);
     }
 
@@ -93,6 +96,7 @@ impl Host for Merapi {
     }
 
     fn code_retired(&self, code: &'static CompiledCode) {
+        tools::retired(code);
         self.tiering.retired(code);
     }
 
@@ -103,6 +107,7 @@ impl Host for Merapi {
     }
 
     fn collected(&self, request: Request, outcome: &Outcome) {
+        tools::collected();
         management::collected(request, outcome);
         if management::is_collector_verbose() {
             self.gc_log.write(log::describe_collection(request, outcome));

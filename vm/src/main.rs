@@ -1,19 +1,23 @@
 //! The `merapi` executable: reads the command line, puts the VM together and hands the main thread to the launcher.
 
+mod arch;
 mod cache;
 mod crash;
 mod host;
+mod interruption;
 mod log;
 mod settings;
 mod statistics;
 mod tiering;
+mod tools;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use merapi_classlib::{Hooks, Library, launch};
-use merapi_options::{Action, Environment, Jdk, Options, Stream, VersionStyle};
+use merapi_options::{Action, Environment, Jdk, Options, Stream, Tool, VersionStyle};
 use merapi_runtime::heap::Heap;
 use merapi_runtime::{Vm, abort_boot, thread};
 
@@ -22,7 +26,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     crash::install_hook();
-    let options = match merapi_options::parse(std::env::args_os().skip(1).collect(), &Environment::of_process()) {
+    let (mut arguments, mut environment) = (std::env::args_os(), Environment::of_process());
+    let tool = arguments.next().and_then(|program| Tool::started_as(&program));
+    let arguments = match &tool {
+        Some(tool) => tool.command_line(arguments.collect(), &mut environment),
+        None => arguments.collect(),
+    };
+    let options = match merapi_options::parse(arguments, &environment) {
         Ok(options) => options,
         Err(error) => {
             error.notices.iter().for_each(|notice| print(Stream::Stderr, notice));
@@ -31,10 +41,6 @@ fn main() -> ExitCode {
         }
     };
     options.notices.iter().for_each(|notice| print(Stream::Stderr, notice));
-    if let Action::Help(stream) = options.action {
-        print(stream, merapi_options::help());
-        return ExitCode::SUCCESS;
-    }
     if let Action::Cache(verb) = &options.action {
         return match cache::command::run(verb) {
             Ok(report) => {
@@ -47,7 +53,9 @@ fn main() -> ExitCode {
             }
         };
     }
-    match (Jdk::locate(), &options.action) {
+    match (tool.map_or_else(Jdk::locate, |tool| Jdk::open(&tool.home, "--make-jdk")), &options.action) {
+        (_, &Action::Help(stream)) => print(stream, merapi_options::help()),
+        (_, &Action::ExtraHelp(stream)) => print(stream, merapi_options::extra_help()),
         (Err(error), _) => {
             print(Stream::Stderr, error);
             return ExitCode::FAILURE;
@@ -58,8 +66,19 @@ fn main() -> ExitCode {
         (Ok(jdk), Action::FullVersion(VersionStyle::Gnu)) => {
             print(Stream::Stdout, format_args!("merapi {}", jdk.version))
         }
+        (Ok(jdk), Action::MakeJdk(home)) => return make_jdk(&jdk, home),
         (Ok(jdk), _) => run(Box::leak(Box::new(options)), jdk),
     }
+    ExitCode::SUCCESS
+}
+
+fn make_jdk(jdk: &Jdk, home: &Path) -> ExitCode {
+    let shown = home.display();
+    if let Err(error) = std::env::current_exe().and_then(|executable| jdk.make_linked(home, &executable)) {
+        print(Stream::Stderr, format_args!("Error: Cannot make a JDK in {shown}: {error}"));
+        return ExitCode::FAILURE;
+    }
+    print(Stream::Stdout, format_args!("{shown} is JDK {} on Merapi. Use it as JAVA_HOME.", jdk.version));
     ExitCode::SUCCESS
 }
 
@@ -80,6 +99,7 @@ fn run(options: &'static Options, jdk: Jdk) -> ! {
     let settings = merapi_runtime::Settings { cache, cache_log, ..settings::runtime(options) };
     let stack_size = settings.stack_size;
     Vm::create(heap, settings, host::create_engine(options, cache), library);
+    tools::start(&options.tools);
     // The size of the process's first stack is not ours to choose. The launcher ends the process.
     let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| drop(main.join()));
     let cause = outcome.err().map_or("no memory for its stack".into(), |error| error.to_string());

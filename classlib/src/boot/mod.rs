@@ -12,7 +12,7 @@ pub(crate) use sources::Sources;
 pub(crate) use threads::{ThreadPlace, adopt_new_thread, main_group, start_system_thread};
 
 use crate::lang::{signals, throwable};
-use crate::options;
+use crate::{jvmti, options};
 
 known_classes! {
     UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
@@ -31,6 +31,7 @@ known_methods! {
 /// Makes `thread` the main thread of a VM that is ready to load applications, or ends the process.
 pub(crate) fn boot(thread: &mut Thread) {
     raise_descriptor_limit();
+    jvmti::load_agents(thread);
     if let Err(thrown) = thread.scope(run_phases) {
         let exception = thread.catch(thrown);
         abort_boot(throwable::describe(thread, exception));
@@ -72,6 +73,7 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     })?;
     thread.reseed_hashes();
     INIT_PHASE_3.call(thread, &[])?;
+    jvmti::start_agents(thread);
     if options().management_agent && matches!(options().action, Action::Run(_)) {
         START_AGENT.call(thread, &[])?;
     }

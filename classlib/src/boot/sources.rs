@@ -15,7 +15,8 @@ use parking_lot::Mutex;
 pub struct Sources {
     image: Image,
     patches: Vec<(&'static [u8], SearchPath)>,
-    appended: SearchPath,
+    /// That of the command line, and then those that agents have added.
+    appended: Mutex<Vec<&'static SearchPath>>,
     /// The `jrt:` address of each module that has been read.
     module_addresses: Mutex<HashMap<Vec<u8>, &'static str>>,
     /// The directory or jar of each package of the appended path.
@@ -33,16 +34,20 @@ impl Sources {
         Ok(Sources {
             image,
             patches: options.properties.numbered("jdk.module.patch").filter_map(patch).collect(),
-            appended: options.boot_class_path.iter().collect(),
+            appended: Mutex::new(vec![Box::leak(Box::new(options.boot_class_path.iter().collect()))]),
             module_addresses: Mutex::default(),
             package_locations: Mutex::default(),
         })
     }
 
+    pub fn append(&self, entry: &Path) {
+        self.appended.lock().push(Box::leak(Box::new([entry].into_iter().collect())));
+    }
+
     /// A class file of `module`, or of the unnamed module, and where it came from.
     pub fn find(&'static self, module: Option<&[u8]>, name: &[u8]) -> Option<(&'static [u8], &'static str)> {
         let Some(module) = module else {
-            let (bytes, source) = search(&self.appended, name)?;
+            let (bytes, source) = self.appended.lock().iter().find_map(|path| search(path, name))?;
             self.package_locations.lock().entry(descriptor::package_of(name).to_vec()).or_insert(source);
             return Some((bytes, source));
         };

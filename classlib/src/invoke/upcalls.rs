@@ -3,7 +3,9 @@
 use merapi_runtime::classfile::{BasicType, DynamicRef, descriptor, tag};
 use merapi_runtime::jdk::KnownMethod;
 use merapi_runtime::link::{self, Resolver};
-use merapi_runtime::{Class, Handle, Method, Result, Thread, Thrown, Value, jdk, known_classes, known_methods, string};
+use merapi_runtime::{
+    Class, Edition, Handle, Method, Result, Thread, Thrown, Value, jdk, known_classes, known_methods, string,
+};
 
 use super::kinds::{self, INVOKE_VIRTUAL};
 use super::resolve::Symbol;
@@ -82,10 +84,10 @@ fn throw_malformed(thread: &mut Thread, caller: &Class) -> Thrown {
     thread.throw(&jdk::CLASS_FORMAT_ERROR, format_args!("Malformed constant pool in class {caller}"))
 }
 
-pub fn method_handle(thread: &mut Thread, caller: &'static Class, kind: u8, index: u16) -> Result<Handle> {
-    let entry = caller.file.and_then(|file| file.pool.member(index).zip(file.pool.tag(index)));
-    let (member, sort) = entry.ok_or_else(|| throw_malformed(thread, caller))?;
-    let holder = Resolver::new(thread, caller).class(member.class)?;
+pub fn method_handle(thread: &mut Thread, edition: Edition, kind: u8, index: u16) -> Result<Handle> {
+    let (caller, pool) = (edition.class, &edition.file().pool);
+    let (member, sort) = pool.member(index).zip(pool.tag(index)).ok_or_else(|| throw_malformed(thread, caller))?;
+    let holder = Resolver::new(thread, edition).class(member.class)?;
     if sort != tag::FIELD && holder.is_interface() != (sort == tag::INTERFACE_METHOD) {
         return Err(link::wrong_holder_error(holder).throw(thread));
     }
@@ -112,8 +114,8 @@ pub fn link_polymorphic(
 }
 
 /// A loadable constant, boxed if it is a primitive.
-fn constant_object(thread: &mut Thread, caller: &'static Class, index: u16) -> Result<Option<Handle>> {
-    let descriptor = caller.file.and_then(|file| file.pool.loadable_type(index));
+fn constant_object(thread: &mut Thread, caller: Edition, index: u16) -> Result<Option<Handle>> {
+    let descriptor = caller.file().pool.loadable_type(index);
     let value = Resolver::new(thread, caller).constant(index)?;
     jdk::box_value(thread, BasicType::of(descriptor.unwrap_or_default()), value)
 }
@@ -121,15 +123,15 @@ fn constant_object(thread: &mut Thread, caller: &'static Class, index: u16) -> R
 /// The arguments by which the class library is told of a bootstrap method and what it is to be given.
 fn bootstrap_arguments(
     thread: &mut Thread,
-    caller: &'static Class,
+    caller: Edition,
     index: u16,
     dynamic: DynamicRef<'static>,
 ) -> Result<[Value; 6]> {
-    let bootstrap = caller.file.and_then(|file| file.bootstrap_method(dynamic.bootstrap));
-    let bootstrap = bootstrap.ok_or_else(|| throw_malformed(thread, caller))?;
+    let bootstrap = caller.file().bootstrap_method(dynamic.bootstrap);
+    let bootstrap = bootstrap.ok_or_else(|| throw_malformed(thread, caller.class))?;
     let handle = constant_object(thread, caller, bootstrap.method_handle)?;
     let name = string::intern_mutf8(thread, dynamic.name)?;
-    let result_type = type_object(thread, caller, dynamic.descriptor)?;
+    let result_type = type_object(thread, caller.class, dynamic.descriptor)?;
     let constants = bootstrap.arguments.map(|argument| constant_object(thread, caller, argument));
     // The class library takes null for no argument, an array for several, and anything else for the only one.
     let packed = match &constants.collect::<Result<Vec<_>>>()?[..] {
@@ -141,7 +143,14 @@ fn bootstrap_arguments(
         }
     };
     let index = i32::from(index);
-    Ok([caller.mirror_handle().into(), index.into(), handle.into(), name.into(), result_type.into(), packed.into()])
+    Ok([
+        caller.class.mirror_handle().into(),
+        index.into(),
+        handle.into(),
+        name.into(),
+        result_type.into(),
+        packed.into(),
+    ])
 }
 
 /// Wraps the pending exception in a `BootstrapMethodError`, unless it is an `Error` already.
@@ -151,7 +160,7 @@ fn blame_bootstrap(thread: &mut Thread, thrown: Thrown) -> Thrown {
 
 pub fn dynamic_constant(
     thread: &mut Thread,
-    caller: &'static Class,
+    caller: Edition,
     index: u16,
     constant: DynamicRef<'static>,
 ) -> Result<Option<Handle>> {
@@ -160,13 +169,9 @@ pub fn dynamic_constant(
     value.map(Value::object).map_err(|thrown| blame_bootstrap(thread, thrown))
 }
 
-pub fn link_call_site(
-    thread: &mut Thread,
-    caller: &'static Class,
-    index: u16,
-    site: DynamicRef<'static>,
-) -> Result<Linkage> {
-    let linkage = super::direct::link(thread, caller, site).transpose().unwrap_or_else(|| {
+pub fn link_call_site(thread: &mut Thread, caller: Edition, index: u16, site: DynamicRef<'static>) -> Result<Linkage> {
+    let linkage = caller.is_original().then(|| super::direct::link(thread, caller.class, site).transpose());
+    let linkage = linkage.flatten().unwrap_or_else(|| {
         let arguments = bootstrap_arguments(thread, caller, index, site)?;
         call_for_linkage(thread, &LINK_CALL_SITE, &arguments)
     });

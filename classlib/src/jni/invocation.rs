@@ -17,9 +17,9 @@ const JNI_ENOMEM: i32 = -4;
 const JNI_EEXIST: i32 = -5;
 
 /// A `JavaVM*`: the address of the address of the table.
-type JavaVm = &'static usize;
+pub type JavaVm = &'static usize;
 
-fn java_vm() -> JavaVm {
+pub fn java_vm() -> JavaVm {
     static TABLE: LazyLock<FunctionTable> = LazyLock::new(|| {
         let reserved = std::ptr::null();
         let (user, daemon) = (attach::<false> as Entry, attach::<true> as Entry);
@@ -64,6 +64,7 @@ extern "C" fn destroy() -> i32 {
 unsafe extern "C" fn get_env(_: JavaVm, result: *mut Option<Env>, version: i32) -> i32 {
     let (env, status) = match thread::current() {
         None => (None, JNI_EDETACHED),
+        Some(_) if let Some(tools) = crate::jvmti::new_environment(version) => (NonNull::new(tools as _), JNI_OK),
         Some(_) if !is_supported_version(version) => (None, JNI_EVERSION),
         env => (env, JNI_OK),
     };

@@ -11,7 +11,7 @@ use crate::binding::with_current_thread;
 
 static JAVA_LIBRARY: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
-fn open(path: &CStr) -> Result<*mut c_void, String> {
+pub fn open(path: &CStr) -> Result<*mut c_void, String> {
     // SAFETY: running a library's initialisers is what the program has asked for.
     let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
     if library.is_null() {

@@ -21,7 +21,8 @@ mod table;
 mod types;
 
 pub use buffers::new_direct_buffer;
-pub use libraries::{find_in_java_library, open_java_library};
+pub use invocation::{JavaVm, java_vm};
+pub use libraries::{find_in_java_library, open as open_library, open_java_library};
 pub use linking::link_native;
 use merapi_runtime::Result;
 pub use table::functions;

@@ -12,6 +12,6 @@ pub(crate) mod signals;
 pub(crate) mod stack_trace;
 pub(crate) mod stack_walker;
 pub(crate) mod system;
-mod thread_dump;
+pub(crate) mod thread_dump;
 pub(crate) mod threads;
 pub(crate) mod throwable;

@@ -9,7 +9,7 @@ use libc::{SIG_ERR, SIG_IGN, sighandler_t};
 use merapi_runtime::{Thread, abort_boot, known_classes, known_methods};
 
 use super::{thread_dump, throwable};
-use crate::{boot, options};
+use crate::{attach, boot, options};
 
 /// What `Signal.handle0` passes and expects for a handler written in Java.
 const JAVA_HANDLER: sighandler_t = 2;
@@ -77,6 +77,7 @@ pub(crate) fn prepare() {
 
 pub(crate) fn start_dispatcher(thread: &mut Thread) {
     if !options().reduce_signal_usage {
+        attach::remove_socket();
         boot::start_system_thread(thread, "Signal Dispatcher", dispatch);
         exchange_handler(libc::SIGQUIT, Some(dispatching_handler()));
     }
@@ -86,6 +87,7 @@ fn dispatch(thread: &mut Thread) {
     let (Some(mut pipe), mut arrival) = (READER.get(), [0]) else { return };
     while thread.blocking(|| pipe.read_exact(&mut arrival)).is_ok() {
         thread.scope(|thread| match c_int::from(arrival[0]) {
+            libc::SIGQUIT if attach::start_if_asked(thread) => {}
             libc::SIGQUIT => thread_dump::print(thread),
             signal => {
                 if let Err(thrown) = DISPATCH.call(thread, &[signal.into()]) {

@@ -22,7 +22,7 @@ fn line(frame: JavaFrame) -> i32 {
 }
 
 fn source_file(frame: JavaFrame) -> Option<&'static [u8]> {
-    frame.method.class().file?.source_file()
+    frame.method.edition().file().source_file()
 }
 
 /// Makes the empty `StackTraceElement` stand for `frame`.
@@ -58,7 +58,7 @@ pub fn new_elements(thread: &mut Thread, frames: &[JavaFrame]) -> Result<Handle>
 }
 
 /// A line of a trace that the VM prints itself: `\tat java.lang.Object.wait(java.base@17/Native Method)`.
-pub(super) fn describe(frame: JavaFrame) -> String {
+pub fn describe(frame: JavaFrame) -> String {
     let class = frame.method.class();
     let version = class.module().version().map(|version| format!("@{version}")).unwrap_or_default();
     let module = class.module().name.map(|name| format!("{}{version}/", mutf8::display(name))).unwrap_or_default();

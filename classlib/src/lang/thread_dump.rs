@@ -19,12 +19,17 @@ const STATES: [(JavaStatus, &str); 7] = [
 ];
 
 pub(super) fn print(thread: &mut Thread) {
+    let text = text(thread);
+    let _ = thread.blocking(|| std::io::stdout().write_all(text.as_bytes()));
+}
+
+pub fn text(thread: &mut Thread) -> String {
     let mut lines = vec![format!("Full thread dump Merapi ({}):", env!("CARGO_PKG_VERSION"))];
     thread.stop_world(|world| {
         let threads = world.threads().filter_map(|thread| Some(describe(thread, thread.object()?)));
         lines.extend(threads.flatten().chain(describe_deadlocks(world)));
     });
-    let _ = thread.blocking(|| writeln!(std::io::stdout(), "{}\n", lines.join("\n")));
+    lines.join("\n") + "\n\n"
 }
 
 fn name_of(thread: Obj<'_>) -> String {

@@ -113,7 +113,7 @@ fn fill_elements(thread: &mut Thread, elements: Handle, throwable: Handle) -> Re
 fn explain_null_pointer(thread: &mut Thread, exception: Handle) -> Result<Option<Handle>> {
     let explain = |entry: i64| {
         let JavaFrame { method, bci } = decode(entry).filter(|_| entry & BELOW_HIDDEN == 0)?;
-        null_pointer_message(method.class().file?, method.member, &method.code()?, bci)
+        null_pointer_message(method.edition().file(), method.edition().member(method), &method.code()?, bci)
     };
     let top = backtrace(exception.get(thread)).first().copied().filter(|_| options().helpful_null_pointer_messages);
     top.and_then(explain).map(|message| string::from_mutf8(thread, &message)).transpose()

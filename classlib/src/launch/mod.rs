@@ -71,6 +71,7 @@ fn act(thread: &mut Thread) -> Result<()> {
         }
         // The boot has validated the modules, and the others need no VM.
         Action::ValidateModules | Action::Help(_) | Action::Cache(_) | Action::FullVersion(_) => Ok(()),
+        Action::ExtraHelp(_) | Action::MakeJdk(_) => Ok(()),
     }
 }
 

@@ -122,10 +122,10 @@ pub fn method_object(thread: &mut Thread, method: &'static Method) -> Result<Han
         fill(thread, object, &jdk::METHOD_NAME, |thread| string::intern_mutf8(thread, member.name))?;
         fill(thread, object, &jdk::METHOD_ANNOTATION_DEFAULT, attribute(b"AnnotationDefault".as_slice()))?;
     }
-    let exceptions = member.exceptions(method.pool()).map(|index| Resolver::new(thread, class).class(index));
+    let exceptions = member.exceptions(method.declared_pool()).map(|index| Resolver::new(thread, class).class(index));
     let exceptions = exceptions.collect::<Result<Vec<_>>>()?;
     fill(thread, object, layout.exception_types, |thread| class_array(thread, &exceptions))?;
-    fill(thread, object, layout.signature, |thread| optional_string(thread, member.signature(method.pool())))?;
+    fill(thread, object, layout.signature, |thread| optional_string(thread, member.signature(method.declared_pool())))?;
     fill(thread, object, layout.annotations, attribute(ANNOTATIONS))?;
     fill(thread, object, layout.parameter_annotations, attribute(b"RuntimeVisibleParameterAnnotations"))?;
     Ok(object)
@@ -188,7 +188,7 @@ fn component_object(thread: &mut Thread, class: &'static Class, component: Recor
 
 fn parameters(thread: &mut Thread, executable: Handle) -> Result<Option<Handle>> {
     let Some(method) = method_of(executable.get(thread)) else { return Ok(None) };
-    let Some(parameters) = method.member.method_parameters(method.pool()) else { return Ok(None) };
+    let Some(parameters) = method.member.method_parameters(method.declared_pool()) else { return Ok(None) };
     let class = PARAMETER.load(thread)?;
     let array = thread.new_array_from(class, parameters.into_iter().enumerate(), |thread, (position, parameter)| {
         let name = (parameter.name != 0).then(|| {

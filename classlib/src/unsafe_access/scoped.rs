@@ -23,7 +23,7 @@ pub static NATIVES: &[Native] = natives! {
 const MAX_ACCESS_DEPTH: usize = 10;
 
 fn is_access(method: &Method) -> bool {
-    let mut annotations = annotation_types(method.member.attributes, method.pool());
+    let mut annotations = annotation_types(method.member.attributes, method.declared_pool());
     method.class().loader.is_boot() && annotations.any(|name| name == b"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;")
 }
 

@@ -15,7 +15,7 @@ use std::ops::{Index, IndexMut};
 
 pub use loops::Loop;
 use merapi_runtime::classfile::Kind;
-use merapi_runtime::code::{Guard, SymbolId};
+use merapi_runtime::code::{Guard, Scope, SymbolId};
 pub use op::{Access, Alias, Binary, Callee, Comparison, Op, Order, Test, Unary};
 use smallvec::SmallVec;
 pub use types::Type;
@@ -69,11 +69,13 @@ pub struct Node {
     pub exit: Option<Guard>,
     /// Constants belong to the entry block, but are not among its nodes.
     pub block: BlockId,
+    /// The activation that it came from. Without one it counts with the node before it.
+    pub scope: Option<Scope>,
 }
 
 impl Node {
     pub fn new(op: Op, inputs: &[Value], ty: Type) -> Node {
-        Node { op, inputs: inputs.into(), ty, after: None, state: None, exit: None, block: BlockId::ENTRY }
+        Node { op, inputs: inputs.into(), ty, after: None, state: None, exit: None, block: BlockId::ENTRY, scope: None }
     }
 
     pub fn after(self, after: Option<Value>) -> Node {
@@ -234,12 +236,16 @@ pub struct Graph {
     pub blocks: Vec<Block>,
     pub states: Vec<State>,
     pub vector_loops: Vec<VectorLoop>,
+    /// For the nodes that the parser is making.
+    pub scope: Option<Scope>,
+    /// For `Scopes::calls`. It is taken out after parsing.
+    pub inlined: Vec<(SymbolId, Scope)>,
 }
 
 impl Graph {
     /// The caller puts the node among a block's nodes or phis, unless it is a constant.
     pub fn create(&mut self, node: Node) -> Value {
-        self.nodes.push(node);
+        self.nodes.push(Node { scope: node.scope.or(self.scope), ..node });
         Value(self.nodes.len() as u32 - 1)
     }
 

@@ -81,7 +81,11 @@ impl Premises {
             }
         }
         let is_same = self.fingerprints.first() == Some(&knowledge.fingerprint(Knowledge::ROOT_METHOD));
-        if is_same && knowledge.kinship() == self.kinship { Ok(knowledge) } else { Err(Miss::Kinship) }
+        if is_same && !knowledge.has_redefined_code() && knowledge.kinship() == self.kinship {
+            Ok(knowledge)
+        } else {
+            Err(Miss::Kinship)
+        }
     }
 }
 
@@ -97,6 +101,11 @@ impl Knowledge<'_> {
             answers: self.answers.clone(),
             kinship: self.kinship(),
         }
+    }
+
+    /// A fingerprint covers only the file that a class was defined from.
+    pub fn has_redefined_code(&self) -> bool {
+        self.symbols().filter_map(|symbol| self.as_method(symbol)).any(|method| method.class().is_redefined())
     }
 
     fn symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {

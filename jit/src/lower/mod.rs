@@ -341,6 +341,7 @@ impl<'a> Lowering<'a> {
 
     fn node(&mut self, value: Value) {
         let node = &self.graph[value];
+        node.scope.inspect(|&scope| self.builder.set_srcloc(crate::trace::location_of(scope)));
         let result = match node.op {
             Op::Parameter(slot) => Some(self.parameter(slot as usize, self.graph.kind(value))),
             Op::Binary(_) | Op::Unary(_) | Op::Convert(_) | Op::Compare(_) | Op::MultiplyAdd => {

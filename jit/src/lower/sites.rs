@@ -51,7 +51,7 @@ impl Sites {
         let locations = buffer.get_srclocs_sorted();
         let sites = buffer.call_sites().filter_map(|call| {
             let location = locations.get(locations.partition_point(|range| range.end < call.ret_addr))?;
-            let is_ours = location.start < call.ret_addr && !location.loc.is_default();
+            let is_ours = location.start < call.ret_addr && (location.loc.bits() as usize) < self.tables.sites.len();
             is_ours.then(|| Site {
                 return_offset: call.ret_addr,
                 ..self.tables.sites[location.loc.bits() as usize].clone()
@@ -59,6 +59,7 @@ impl Sites {
         });
         self.tables.sites = sites.collect();
         self.tables.sites.sort_by_key(|site| site.return_offset);
+        self.tables.scopes.changes = crate::trace::scope_changes(buffer);
         self.tables
     }
 }

@@ -12,6 +12,7 @@ use crate::build::Edge;
 use crate::ir::{Access, Callee, Comparison, Condition, Op, Type, Value};
 use crate::knowledge::Assumed;
 use crate::leaves::Leaf;
+use crate::trace::Verdict;
 
 /// Among many receivers, one is tested for if it makes up at least this share.
 const WORTH_A_TEST: f32 = 0.3;
@@ -62,6 +63,7 @@ impl Parser<'_, '_, '_, '_> {
     fn invoke_exact(&mut self, target: &'static Method, invocation: &Invocation) -> Option<()> {
         self.check_interface(invocation)?;
         if let Some(outcome) = self.intrinsic(target, invocation) {
+            self.note(target, Verdict::Intrinsic);
             return outcome;
         }
         let outcomes = self.outcomes_of(target, invocation);
@@ -135,6 +137,7 @@ impl Parser<'_, '_, '_, '_> {
     }
 
     fn dispatch(&mut self, method: &'static Method, invocation: &Invocation) -> Vec<Edge> {
+        self.note(method, Verdict::Called("receivers of many classes"));
         let word = self.builder.method_id(method);
         self.call_out(
             method.vtable_index().map_or(Callee::Interface, |index| Callee::Virtual(index as u32)),

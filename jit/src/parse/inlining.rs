@@ -1,6 +1,7 @@
 //! Which calls to inline, and parsing the callee in place.
 
 use merapi_runtime::classfile::Kind;
+use merapi_runtime::code::Scope;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{Annotation, Method, code, jdk, vm};
 
@@ -8,6 +9,7 @@ use super::calls::Invocation;
 use super::{Context, Parser};
 use crate::build::Edge;
 use crate::ir::{Node, Op, Type};
+use crate::trace::{Decision, Verdict};
 
 /// Bytes of bytecode up to which a callee is no larger than its call.
 const TRIVIAL: usize = 12;
@@ -27,43 +29,59 @@ const MAX_DEPTH: usize = 12;
 const MAX_FORCED_DEPTH: usize = 80;
 /// Deoptimisation builds every inlined frame at once, in the headroom of the stack.
 const MAX_FRAME_SLOTS: u16 = 256;
+const NO_BUDGET: &str = "the compilation is large already";
 
 impl Parser<'_, '_, '_, '_> {
-    fn should_inline(&self, target: &'static Method, invocation: &Invocation) -> bool {
-        let Some(code) = target.code().filter(|code| code.max_locals.max(code.max_stack) <= MAX_FRAME_SLOTS) else {
-            return false;
-        };
+    /// `Err` says why not.
+    fn should_inline(&self, target: &'static Method, invocation: &Invocation) -> Result<(), &'static str> {
+        let require = |holds: bool, otherwise| holds.then_some(()).ok_or(otherwise);
+        let code = target.code().ok_or("no bytecode")?;
+        require(code.max_locals.max(code.max_stack) <= MAX_FRAME_SLOTS, "its frame is too large")?;
         let (size, nodes, active) = (code.bytecode.len(), self.builder.graph.nodes.len(), &self.shared.active);
         let is_replaced = target.class().loader.is_boot() && vm().library.replacement(target).is_some();
-        if is_replaced || target.has(Annotation::DontInline) || nodes > BUDGETS[2] || active.len() > MAX_FORCED_DEPTH {
-            return false;
-        }
+        require(!is_replaced && !target.has(Annotation::DontInline), "it is never inlined")?;
+        require(nodes <= BUDGETS[2] && active.len() <= MAX_FORCED_DEPTH, NO_BUDGET)?;
         let recursion = active.iter().filter(|&&method| method == target).count();
         if target.has(Annotation::ForceInline) {
-            return recursion < 2 || target.has(Annotation::Compiled);
+            return require(recursion < 2 || target.has(Annotation::Compiled), "recursion");
         }
         let depth = active.iter().filter(|method| !method.is_hidden() && !method.has(Annotation::ForceInline)).count();
-        let is_throwable = target.is_constructor() && jdk::THROWABLE.is_superclass_of(target.class());
-        if recursion > 1 || depth > MAX_DEPTH || is_throwable {
-            return false;
+        require(recursion < 2, "recursion")?;
+        require(depth <= MAX_DEPTH, "too deep")?;
+        require(!target.is_constructor() || !jdk::THROWABLE.is_superclass_of(target.class()), "it makes an exception")?;
+        if size <= TRIVIAL {
+            return Ok(());
         }
+        require(self.shared.request.speculates, "the profile is not in use")?;
+        require(size <= LARGE, "too much bytecode")?;
         // What is hot beside the method's entry can still be cold beside its loops.
         let frequency = self.builder.frequency() / (self.shared.peak / 20.0).max(1.0);
         let is_compiled_large = || code::containing(target.entry()).is_some_and(|code| code.size > COMPILED_LARGE);
-        match size {
-            0..=TRIVIAL => true,
-            _ if !self.shared.request.speculates => false,
-            _ if size <= SMALL => nodes < BUDGETS[1] && frequency >= WARM && (frequency >= HOT || !is_compiled_large()),
-            _ if size <= LARGE => {
-                nodes < BUDGETS[0] && frequency >= HOT && invocation.count >= PROVEN && !is_compiled_large()
-            }
-            _ => false,
-        }
+        let is_small = size <= SMALL;
+        require(nodes < BUDGETS[usize::from(is_small)], NO_BUDGET)?;
+        let is_frequent = if is_small { frequency >= WARM } else { frequency >= HOT && invocation.count >= PROVEN };
+        require(is_frequent, "too rare for its size")?;
+        require(is_small && frequency >= HOT || !is_compiled_large(), "it has large code of its own")
+    }
+
+    /// Tells what becomes of the call that is being parsed.
+    pub(super) fn note(&self, callee: &'static Method, verdict: Verdict) {
+        (self.shared.request.decide)(Decision { depth: self.shared.active.len() - 1, bci: self.bci, callee, verdict });
+    }
+
+    /// Makes the nodes from here on belong to `callee`, and gives the scope to go back to.
+    fn enter_scope(&mut self, callee: &'static Method) -> Option<Scope> {
+        let (symbol, graph) = (self.builder.knowledge.method_symbol(callee), &mut self.builder.graph);
+        graph.inlined.push((symbol, graph.scope.unwrap_or_default()));
+        std::mem::replace(&mut graph.scope, graph.inlined.len().try_into().ok().map(Scope))
     }
 
     /// Ends the path, pops the operands and gives the ways in which the callee returns. `None` if it is not inlined.
     pub(super) fn inline(&mut self, target: &'static Method, invocation: &Invocation) -> Option<Vec<Edge>> {
-        let analysis = self.should_inline(target, invocation).then(|| self.shared.analyse(target, 0).ok())??;
+        let analysis = self.should_inline(target, invocation);
+        let analysis = analysis.and_then(|()| self.shared.analyse(target, 0).map_err(|_| "too large to compile"));
+        self.note(target, analysis.as_ref().map_or_else(|&why| Verdict::Called(why), |_| Verdict::Inlined));
+        let analysis = analysis.ok()?;
         let monitor = target.access.is_synchronized().then(|| {
             let (object, exit) =
                 (self.monitor_of(target, invocation.arguments.first().copied()), self.exit(Reason::Contention));
@@ -73,6 +91,7 @@ impl Parser<'_, '_, '_, '_> {
         self.discard(invocation.slots);
         let context = Context { caller: Some(self.capture()), is_protected: self.is_protected() };
         self.shared.active.push(target);
+        let outer_scope = self.enter_scope(target);
         let mut callee = Parser::new(self.builder, self.shared, target, &analysis, context);
         let mut slot = 0;
         for &argument in &invocation.arguments {
@@ -84,6 +103,7 @@ impl Parser<'_, '_, '_, '_> {
         callee.run();
         let Parser { mut returns, throws, .. } = callee;
         self.shared.active.pop();
+        self.builder.graph.scope = outer_scope;
         if let Some(exception) = self.builder.merge(throws).and_then(|variables| variables[0]) {
             let path = self.builder.suspend(Vec::new()).map(|edge| edge.path);
             self.along(path, |parser| parser.raise(exception));

@@ -104,12 +104,14 @@ pub fn parse(request: &Request, knowledge: &mut Knowledge) -> Result<Graph, Decl
     let mut shared = Shared { request, analyses, stable_arrays, literals, active: vec![request.method], peak: 1.0 };
     let analysis = shared.analyse(request.method, request.osr_bci.unwrap_or(0))?;
     let mut builder = Builder::new(knowledge);
+    builder.graph.scope = Some(Default::default());
     let mut parser = Parser::new(&mut builder, &mut shared, request.method, &analysis, Context::default());
     match request.osr_bci {
         Some(bci) => parser.enter_at_loop(bci),
         None => parser.enter(),
     }
     parser.run();
+    builder.graph.scope = None;
     if builder.graph.nodes.len() > MAX_NODES { Err(Decline::Size) } else { Ok(builder.graph) }
 }
 

@@ -11,7 +11,7 @@ use merapi_heap::{Heap, Outcome, Request, Slot};
 use crate::code::CompiledCode;
 use crate::memory::{Root, RootTable};
 use crate::thread::InterpretedFrame;
-use crate::{Class, Handle, JavaFrame, Method, Result, Thread, Value, jdk};
+use crate::{Class, Definition, Edition, Handle, JavaFrame, Method, Result, Thread, Transformed, Value, jdk};
 
 /// Runs bytecode, and hears of events worth reporting.
 pub trait Engine: Sync {
@@ -42,6 +42,8 @@ pub trait Engine: Sync {
 pub trait ClassLibrary: Sync {
     /// A class file of the boot loader and a description of its source: from a module, or from the appended class path.
     fn find_boot_class(&self, module: Option<&[u8]>, name: &[u8]) -> Option<(&'static [u8], &'static str)>;
+    /// What agents make of a class file that is about to be defined, unless they leave it as it is.
+    fn transform(&self, thread: &mut Thread, definition: &Definition) -> Result<Option<Transformed>>;
     /// What to run for a native method at its first call.
     fn link_native(&self, thread: &mut Thread, method: &'static Method) -> Result<NativeFunction>;
     /// What to run in place of the bytecode of a method of the boot loader, if anything.
@@ -51,12 +53,12 @@ pub trait ClassLibrary: Sync {
 
     fn method_type(&self, thread: &mut Thread, caller: &'static Class, descriptor: &[u8]) -> Result<Handle>;
     /// The `CONSTANT_MethodHandle` of this kind whose member is at `member` in the caller's pool.
-    fn method_handle(&self, thread: &mut Thread, caller: &'static Class, kind: u8, member: u16) -> Result<Handle>;
+    fn method_handle(&self, thread: &mut Thread, caller: Edition, kind: u8, member: u16) -> Result<Handle>;
     /// Runs the bootstrap method of a dynamic constant. A primitive comes back boxed.
     fn dynamic_constant(
         &self,
         thread: &mut Thread,
-        caller: &'static Class,
+        caller: Edition,
         index: u16,
         constant: DynamicRef<'static>,
     ) -> Result<Option<Handle>>;
@@ -64,7 +66,7 @@ pub trait ClassLibrary: Sync {
     fn link_call_site(
         &self,
         thread: &mut Thread,
-        caller: &'static Class,
+        caller: Edition,
         index: u16,
         site: DynamicRef<'static>,
     ) -> Result<(&'static Method, Option<Handle>)>;

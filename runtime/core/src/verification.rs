@@ -6,7 +6,7 @@ use merapi_verifier::{Environment, VerifyError};
 use serde::{Deserialize, Serialize};
 
 use crate::jdk::{self, KnownClass};
-use crate::{Class, Definition, Loader, Result, Thread, Thrown, cache_log, kinship, link, vm};
+use crate::{Class, Definition, Edition, Loader, Result, Thread, Thrown, cache_log, kinship, link, vm};
 
 /// The last version whose code may have subroutines.
 const LAST_WITH_SUBROUTINES: u16 = 50;
@@ -26,13 +26,7 @@ impl Definition<'_> {
         };
         let version =
             ClassFile::version(self.bytes).map_err(|error| refuse(&jdk::CLASS_FORMAT_ERROR, self.name, error))?;
-        // The newest version is the JDK's own, which its first class tells.
-        let object = jdk::OBJECT.get().and_then(|class| class.file);
-        let limits = Limits {
-            major_version: object.map_or(version.0, |file| file.major_version),
-            preview_enabled: vm().settings.preview_enabled,
-            any_names: self.loader.is_built_in(),
-        };
+        let limits = limits(self.loader, version.0);
         check_version(version, limits)
             .map_err(|error| refuse(&jdk::UNSUPPORTED_CLASS_VERSION_ERROR, self.name, error))?;
         let file = ClassFile::parse(self.bytes).map_err(|error| refuse(&jdk::CLASS_FORMAT_ERROR, self.name, error))?;
@@ -50,10 +44,26 @@ impl Definition<'_> {
     }
 }
 
+/// What a class file of `loader` may use.
+pub(crate) fn limits(loader: &Loader, own_version: u16) -> Limits {
+    // The newest version is the JDK's own, which its first class tells.
+    let object = jdk::OBJECT.get().and_then(|class| class.file);
+    Limits {
+        major_version: object.map_or(own_version, |file| file.major_version),
+        preview_enabled: vm().settings.preview_enabled,
+        any_names: loader.is_built_in(),
+    }
+}
+
 /// Verifies a class unless it is trusted, and rids its code of subroutines.
 pub(crate) fn verify(thread: &mut Thread, class: &'static Class) -> Result<()> {
-    let Some(file) = class.file else { return Ok(()) };
-    if !class.is_trusted && !passes_as_before(thread, class)? {
+    class.file.map_or(Ok(()), |_| verify_edition(thread, class.into(), class.is_trusted))
+}
+
+pub(crate) fn verify_edition(thread: &mut Thread, edition: Edition, is_trusted: bool) -> Result<()> {
+    // The cache knows a class only as it was defined.
+    let (class, file, is_original) = (edition.class, edition.file(), edition.is_original());
+    if !(is_trusted || is_original && passes_as_before(thread, class)?) {
         let mut surroundings = Surroundings { thread, class, loaded: Vec::new() };
         let outcome = merapi_verifier::verify(file, &mut surroundings);
         let loaded = surroundings.loaded;
@@ -62,9 +72,10 @@ pub(crate) fn verify(thread: &mut Thread, class: &'static Class) -> Result<()> {
             VerifyError::Malformed(message) => thread.throw(&jdk::CLASS_FORMAT_ERROR, message),
             VerifyError::Environment(thrown) => thrown,
         })?;
-        shelf_for(class.loader).inspect(|shelf| shelf.put(Pass::key(class), 0, &Pass::of(class, &loaded)));
+        let shelf = shelf_for(class.loader).filter(|_| is_original);
+        shelf.inspect(|shelf| shelf.put(Pass::key(class), 0, &Pass::of(class, &loaded)));
     }
-    if file.major_version <= LAST_WITH_SUBROUTINES { remove_subroutines(thread, class, file) } else { Ok(()) }
+    if file.major_version <= LAST_WITH_SUBROUTINES { remove_subroutines(thread, edition) } else { Ok(()) }
 }
 
 /// Under a security manager, code may be hostile, and a hash of 64 bits is no proof against that.
@@ -109,13 +120,14 @@ fn passes_as_before(thread: &mut Thread, class: &'static Class) -> Result<bool> 
     Ok(kinship(surroundings.loaded.into_iter().chain([class])) == pass.kinship)
 }
 
-fn remove_subroutines(thread: &mut Thread, class: &'static Class, file: &ClassFile<'static>) -> Result<()> {
+fn remove_subroutines(thread: &mut Thread, edition: Edition) -> Result<()> {
+    let (class, file) = (edition.class, edition.file());
     for method in class.methods {
-        let code = method.member.code(&file.pool);
+        let code = edition.member(method).code(&file.pool);
         let Some(inlined) = code.and_then(|code| inline_subroutines(&code, &file.pool)) else { continue };
         let attribute = inlined.map_err(|error| thread.throw(&jdk::VERIFY_ERROR, format_args!("{method}: {error}")))?;
         let attribute = thread.require_metadata(class.loader.arena.place_all(attribute.into_iter()))?;
-        class.pool.set_rewritten_code(method, Code::parse(attribute).expect("inlining gives a whole attribute"));
+        edition.cache().set_rewritten_code(method, Code::parse(attribute).expect("inlining gives a whole attribute"));
     }
     Ok(())
 }

@@ -25,7 +25,7 @@ impl Project {
     }
 
     /// Runs a shell script in which `"$@"` is the VM with the arguments in `line`.
-    fn run_in_shell(&self, script: &str, line: &str) -> Outcome<Output> {
+    pub(super) fn run_in_shell(&self, script: &str, line: &str) -> Outcome<Output> {
         let jvm = jvm()?;
         self.start(Command::new("sh").args(["-c", script, "sh"]).arg(jvm.get_program()).args(jvm.get_args()), line)
     }

@@ -53,9 +53,11 @@ pub struct Body {
     pub loop_heat: AtomicU32,
     pub outlook: Outlook,
     pub method: &'static Method,
+    /// The value of `redefinitions` when it was made.
+    redefinitions: u32,
     pub source: Source,
     /// Owns the memory that `start` points at.
-    operations: Box<[AtomicU64]>,
+    pub operations: Box<[AtomicU64]>,
     map: OnceLock<Box<CodeMap>>,
     history: OnceLock<Box<Mutex<History>>>,
 }
@@ -118,6 +120,7 @@ impl Body {
             loop_heat: AtomicU32::new(0),
             outlook,
             method,
+            redefinitions: merapi_runtime::redefinitions(),
             source,
             operations,
             map: OnceLock::new(),
@@ -125,9 +128,15 @@ impl Body {
         }
     }
 
+    /// The method with the code that this was made from: an obsolete copy, if the class has been redefined since.
+    #[inline]
+    pub fn origin(&self) -> &'static Method {
+        self.method.as_of(self.redefinitions)
+    }
+
     /// The body that carries out the instruction at `bci` alone.
     pub fn step(&'static self, bci: u32) -> &'static Body {
-        let method = self.method;
+        let method = self.origin();
         let make = || {
             let code = method.code().expect("compiled code steps only through bytecode");
             let (instruction, _) = bytecode::decode(code.bytecode, bci).expect("it names an instruction");

@@ -59,9 +59,13 @@ pub struct CodeMap {
 
 impl CodeMap {
     pub fn new(body: &Body) -> CodeMap {
-        let translation = translate::translate(body.method, &body.source, true);
+        let translation = translate::translate(body.origin(), &body.source, true);
         let (types, references) = Default::default();
         CodeMap { sites: translation.sites, back_edges: translation.back_edges, types, references }
+    }
+
+    pub fn is_loop_header(&self, bci: u32) -> bool {
+        self.back_edges.iter().any(|edge| u32::from(edge.1) == bci)
     }
 
     fn index_for(&self, bci: u32) -> usize {
@@ -93,7 +97,7 @@ impl CodeMap {
     pub fn kinds_at(&self, body: &Body, bci: u32) -> FrameKinds {
         match &body.source {
             Source::Bytecode(code) => {
-                self.types.get_or_init(|| frame_types(body.method, code)).at(bci).expect("the instruction has run")
+                self.types.get_or_init(|| frame_types(body.origin(), code)).at(bci).expect("the instruction has run")
             }
             _ => FrameKinds { locals: body.argument_kinds(), stack: body.argument_kinds() },
         }

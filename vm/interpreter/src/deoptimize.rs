@@ -99,6 +99,7 @@ fn address_of(object: Option<Handle>, thread: &Thread) -> u64 {
 /// `OutOfMemoryError` pending, as HotSpot does, and `Err` leads to their caller.
 fn rebuild(stub: Frame, thread: &mut Thread) -> std::result::Result<(Frame, u16), Next> {
     thread.top = Position { frame: stub.0 as usize, pc: 0 };
+    thread.offer_sample();
     let objects = allocate_virtual_objects(&compiled_frame(stub, thread), thread);
     // Allocating may have let another thread divert the frame.
     let compiled = compiled_frame(stub, thread);

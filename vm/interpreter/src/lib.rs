@@ -9,6 +9,7 @@ mod body;
 mod budget;
 mod code_map;
 mod deoptimize;
+pub mod inspection;
 mod invocation;
 mod machine;
 mod ops;
@@ -104,6 +105,12 @@ impl Interpreter {
         Body::of(method);
     }
 
+    /// Whether a report of a hot method or loop is about the current code, and not from a frame that a redefinition left.
+    pub fn is_current(method: &'static Method, osr_bci: Option<u32>) -> bool {
+        let has_loop = |bci| Body::of(method).map().is_loop_header(bci);
+        !method.class().is_redefined() || !method.is_obsolete() && osr_bci.is_none_or(has_loop)
+    }
+
     /// Makes the code the method's entry point, or lets interpreted frames enter it at its loop.
     pub fn put_to_use(code: &'static CompiledCode) {
         match code.osr_bci {
@@ -130,7 +137,7 @@ impl Engine for Interpreter {
     fn locate(&self, frame: InterpretedFrame) -> Option<JavaFrame> {
         let (frame, place) = Frame::walked(frame);
         let body = frame.body();
-        (!body.is_fragment()).then(|| JavaFrame { method: body.method, bci: body.bci_at(place) })
+        (!body.is_fragment()).then(|| JavaFrame { method: body.origin(), bci: body.bci_at(place) })
     }
 
     fn local(&self, frame: InterpretedFrame, index: usize) -> *mut u64 {

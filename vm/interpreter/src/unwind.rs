@@ -83,7 +83,7 @@ fn catches(frame: Frame, catch_type: u16, thread: &mut Thread) -> bool {
     // A loop can consist of a throw and its handler, so this is a place to poll.
     let class = thread.poll().and_then(|()| match catch_type {
         0 => Ok(exception.class(thread)),
-        _ => Resolver::new(thread, frame.body().method.class()).class(catch_type),
+        _ => Resolver::new(thread, frame.body().origin().edition()).class(catch_type),
     });
     class.is_ok_and(|class| {
         thread.throw_object(exception);

@@ -1,4 +1,4 @@
-//! Writes the table of options as `--help` and as the reference in `docs/options.md`.
+//! Writes the table of options as `--help`, as `--help-extra` and as the reference in `docs/options.md`.
 
 use crate::table::{Definition, Form, SECTIONS};
 
@@ -9,17 +9,33 @@ Usage: merapi [options] <mainclass> [args...]
    or  merapi [options] <sourcefile> [args...]
 
 @<file> stands for the arguments in that file. A long option takes its value after a space or after =.
-A size may end in k, m, g or t. A well-formed -XX: option that is not listed is skipped with a warning.";
+A size may end in k, m, g or t. A well-formed -XX: option that Merapi lacks is skipped with a warning.";
+
+/// The first spellings of the options that `--help` shows.
+const COMMON: &str = "-cp -jar -m -D -ea --enable-preview -p --add-modules --add-exports --add-opens --list-modules \
+    --help --help-extra --version -Xss -verbose -Xms -Xmx HeapDumpOnOutOfMemoryError -Xint -Xshare: PrintCompilation \
+    --make-jdk -javaagent: Profile Explain PerfMap";
 
 const NAME_COLUMNS: usize = 36;
 const LINE_COLUMNS: usize = 110;
 
 /// The text of `--help`, without a final line break.
 pub fn help() -> String {
-    let mut lines = vec![USAGE.to_owned()];
-    for section in &SECTIONS {
-        lines.push(format!("\n{}:", section.title));
-        for definition in section.definitions {
+    describe(USAGE, true)
+}
+
+/// The text of `--help-extra`, without a final line break.
+pub fn extra_help() -> String {
+    describe("The options that --help does not show.", false)
+}
+
+fn describe(heading: &str, common: bool) -> String {
+    let is_common = |definition: &Definition| COMMON.split(' ').any(|name| definition.names().next() == Some(name));
+    let mut lines = vec![heading.to_owned()];
+    for section in SECTIONS {
+        let mut definitions = section.definitions.iter().filter(|each| is_common(each) == common).peekable();
+        lines.extend(definitions.peek().map(|_| format!("\n{}:", section.title)));
+        for definition in definitions {
             let mut line = String::from(" ");
             for spelling in spellings(definition) {
                 if line.len() + spelling.len() >= LINE_COLUMNS {
@@ -39,7 +55,7 @@ pub fn help() -> String {
 /// Every option, as Markdown tables.
 pub fn markdown_reference() -> String {
     let mut text = String::new();
-    for section in &SECTIONS {
+    for section in SECTIONS {
         text += &format!("\n### {}\n\n| Option | Meaning |\n|---|---|\n", section.title);
         for definition in section.definitions {
             let names = spellings(definition).join("`, `").replace('|', "\\|");

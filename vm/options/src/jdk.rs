@@ -34,12 +34,17 @@ impl Jdk {
         if let Some(home) = java_home.filter(|home| !home.is_empty()) {
             return Self::open(home.as_ref(), "JAVA_HOME");
         }
-        let java = which::which_in("java", path, ".").ok().and_then(|java| java.canonicalize().ok());
+        let java = which::which_in("java", path, ".").ok();
+        if let Some((home, _)) = java.as_deref().and_then(crate::made_jdk::find_program) {
+            return Self::open(&home, "the java on PATH");
+        }
+        let java = java.and_then(|java| java.canonicalize().ok());
         let home = java.as_deref().and_then(|java| java.parent()?.parent()).ok_or(JdkError::NotFound)?;
         Self::open(home, "the java on PATH")
     }
 
-    fn open(home: &Path, origin: &'static str) -> Result<Self, JdkError> {
+    /// `origin` says, for an error, where the name came from.
+    pub fn open(home: &Path, origin: &'static str) -> Result<Self, JdkError> {
         let lacking = |lacks| JdkError::NotAJdk { home: home.to_owned(), origin, lacks };
         let release = fs::read(home.join("release")).map_err(|_| lacking("a release file"))?;
         let release = String::from_utf8_lossy(&release);

@@ -16,10 +16,12 @@ mod help;
 mod jdk;
 mod launcher;
 mod logging;
+mod made_jdk;
 mod options;
 mod properties;
 mod table;
 mod text;
+mod tool;
 mod value;
 mod vm_stage;
 
@@ -28,7 +30,7 @@ use std::ffi::OsString;
 pub use assertions::{AssertionDirective, Assertions};
 pub use environment::Environment;
 pub use error::{Stream, UsageError};
-pub use help::{help, markdown_reference};
+pub use help::{extra_help, help, markdown_reference};
 pub use jdk::{Jdk, JdkError};
 pub use logging::LogOutput;
 pub use options::{
@@ -36,6 +38,8 @@ pub use options::{
     VersionStyle,
 };
 pub use properties::Properties;
+pub use table::ToolOptions;
+pub use tool::Tool;
 
 /// Reads a command line, without the executable's own name. Opens the argument files and wildcard directories it names.
 pub fn parse(arguments: Vec<OsString>, environment: &Environment) -> Result<Options, UsageError> {

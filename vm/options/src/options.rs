@@ -8,6 +8,7 @@ use crate::assertions::Assertions;
 use crate::error::Stream;
 use crate::logging::LogOutput;
 use crate::properties::Properties;
+use crate::table::ToolOptions;
 
 /// Sizes are in bytes. `None` leaves the choice to the VM.
 #[derive(Clone, Debug)]
@@ -28,6 +29,7 @@ pub struct Options {
     pub dry_run: bool,
     pub heap: HeapOptions,
     pub compiler: CompilerOptions,
+    pub tools: ToolOptions,
     pub assertions: Assertions,
     pub verification: Verification,
     /// The entries of `-Xbootclasspath/a`.
@@ -65,6 +67,7 @@ impl Default for Options {
             dry_run: false,
             heap: HeapOptions::default(),
             compiler: CompilerOptions::default(),
+            tools: ToolOptions::default(),
             assertions: Assertions::default(),
             verification: Verification::Remote,
             boot_class_path: Vec::new(),
@@ -101,6 +104,10 @@ pub enum Action {
     Run(Main),
     /// Print [`crate::help`].
     Help(Stream),
+    /// Print [`crate::extra_help`].
+    ExtraHelp(Stream),
+    /// Fill this directory by [`crate::Jdk::make_linked`].
+    MakeJdk(PathBuf),
     Version(VersionStyle),
     /// Print the one-line version.
     FullVersion(VersionStyle),

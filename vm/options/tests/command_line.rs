@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use merapi_options::{
     Action, Collector, Environment, ExecutionMode, LogOutput, Main, Options, Stream, UsageError, Verification,
-    VersionStyle, help, markdown_reference, parse,
+    VersionStyle, extra_help, help, markdown_reference, parse,
 };
 
 fn read_in(line: &str, environment: &Environment) -> Result<Options, UsageError> {
@@ -136,7 +136,7 @@ fn foreign_options_are_accepted_warned_of_or_refused() {
     assert!(accept("-server -XX:+UseG1GC -XX:MaxGCPauseMillis=20 -XX:-FlightRecorder Main").notices.is_empty());
     assert_eq!(accept("-XX:+Novel -XX:Other=1 Main").notices.len(), 2);
     assert!(accept("-XX:+Novel -Xnovel -XX:+IgnoreUnrecognizedVMOptions Main").notices.is_empty());
-    for option in ["-javaagent:a.jar", "-agentlib:jdwp=help", "-Xrunjdwp:x", "-XX:StartFlightRecording:filename=a"] {
+    for option in ["-agentlib:jdwp=help", "-Xrunjdwp:x", "-XX:StartFlightRecording:filename=a"] {
         assert!(refuse(&format!("{option} Main")).message.starts_with(&format!("{option} is not supported")));
     }
 }
@@ -213,6 +213,23 @@ fn method_patterns_match_classes_and_methods() {
     let pattern = accept("-XX:CompileOnly=Main,java.*::hash*,*::run Main").compiler.compile_only.unwrap();
     let names = ["Main::f", "Main2::f", "java.util.Map::hashCode", "java.util.Map::rehash", "T::run", "T::runs"];
     assert_eq!(names.map(|name| pattern.matches(name)), [true, false, true, false, true, false]);
+}
+
+#[test]
+fn the_help_is_short_and_the_extra_help_has_the_rest() {
+    assert!(help().lines().count() <= 60, "{}", help());
+    let manual = markdown_reference();
+    for meaning in manual.lines().filter_map(|row| row.strip_suffix(" |")?.rsplit_once("` | ")).map(|row| row.1) {
+        assert!(help().contains(meaning) || extra_help().contains(meaning), "{meaning}");
+    }
+}
+
+#[test]
+fn an_explained_class_may_lack_its_package() {
+    let pattern = accept("-XX:Explain=Map.get Main").tools.explain.unwrap();
+    let names = ["Map::get", "java.util.Map::get", "java.util.HashMap::get", "Map::getKey"];
+    assert_eq!(names.map(|name| pattern.matches(name)), [true, true, false, false]);
+    assert!(refuse("-XX:Explain=Main Main").message.contains("write Class.method"));
 }
 
 #[test]

@@ -47,7 +47,9 @@ impl Heat {
     /// Stores the heat of each lukewarm method. Code that is stored later takes its place.
     pub fn add_up(shelf: &Shelf) {
         Loader::for_each(|loader| {
-            for method in loader.defined_classes().into_iter().flat_map(|class| class.methods) {
+            for method in
+                loader.defined_classes().into_iter().filter(|it| !it.is_redefined()).flat_map(|class| class.methods)
+            {
                 let Some(last) = Interpreter::heat_of(method).filter(|&heat| heat >= LEAST && method.code().is_some())
                 else {
                     continue;

@@ -44,7 +44,8 @@ impl Profiles {
             return;
         }
         Loader::for_each(|loader| {
-            let methods = loader.defined_classes().into_iter().flat_map(|class| class.methods);
+            let methods =
+                loader.defined_classes().into_iter().filter(|it| !it.is_redefined()).flat_map(|class| class.methods);
             for method in methods.filter(|method| used.contains(&MethodKey::of(method))) {
                 if let Some(live) = live(method) {
                     let sum = add(Some(live), self.stored(method).unwrap_or_default());

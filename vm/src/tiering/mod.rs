@@ -20,6 +20,7 @@ use self::queue::Queue;
 pub use self::queue::Task;
 use crate::cache::{Heat, Profiles, StoredCode};
 use crate::statistics::Statistics;
+use crate::tools::{self, Watch};
 
 const COMPILER_STACK_SIZE: usize = 8 << 20;
 /// The heat at which a method that no run has seen is compiled.
@@ -70,9 +71,9 @@ impl Tiering {
     pub fn create(all: &'static Options, cache: Option<&'static Cache>) -> &'static Tiering {
         let options = &all.compiler;
         // Whoever asks to see a compilation must get one.
-        let shelf = cache
-            .map(|cache| &cache.program)
-            .filter(|_| options.mode != ExecutionMode::Interpreted && options.print_ir.is_none());
+        let is_watched = options.print_ir.is_some() || all.tools.explain.is_some();
+        let shelf =
+            cache.map(|cache| &cache.program).filter(|_| options.mode != ExecutionMode::Interpreted && !is_watched);
         Box::leak(Box::new(Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
@@ -102,8 +103,13 @@ impl Tiering {
         }
     }
 
+    /// The cache knows a class only as it was defined.
+    fn learnt_about(&self, method: &Method) -> Option<&Learnt> {
+        self.learnt.as_ref().filter(|_| !method.class().is_redefined())
+    }
+
     pub fn outlook(&self, method: &Method) -> Outlook {
-        let heat = self.learnt.as_ref().map(|learnt| Heat::stored(learnt.shelf, method)).unwrap_or_default();
+        let heat = self.learnt_about(method).map(|learnt| Heat::stored(learnt.shelf, method)).unwrap_or_default();
         heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { THRESHOLD })
     }
 
@@ -146,7 +152,7 @@ impl Tiering {
     }
 
     fn submit_stored(&'static self, task: Task) -> bool {
-        self.learnt.as_ref().is_some_and(|learnt| learnt.code.may_improve(task))
+        self.learnt_about(task.method).is_some_and(|learnt| learnt.code.may_improve(task))
             && self.submit(&self.installer, Tiering::serve_installations, task, CALL_HEAT)
     }
 
@@ -173,9 +179,11 @@ impl Tiering {
         let publish = |code: &'static CompiledCode| {
             let replaced = Interpreter::code_for(code.method, code.osr_bci);
             Interpreter::put_to_use(code);
+            tools::installed(code);
             replaced.inspect(|stale| stale.retire());
         };
-        let linker = Linker { helper_address: Interpreter::helper_address, publish };
+        let linker =
+            Linker { helper_address: Interpreter::helper_address, publish, keeps_scopes: tools::is_profiling() };
         Compiler::new(linker, self.options.verify_ir || cfg!(debug_assertions))
             .unwrap_or_else(|cause| abort_boot(format_args!("Cannot compile for this processor ({cause}); use -Xint")))
     }
@@ -185,6 +193,7 @@ impl Tiering {
         thread.is_tentative = true;
         loop {
             let (task, _) = thread.blocking(|| self.installer.queue.take());
+            let _unchanging = thread.hold_off_redefinition();
             self.install(thread, &compiler, task);
             self.installer.queue.finish(task, false);
         }
@@ -193,7 +202,8 @@ impl Tiering {
     /// Whether stored code has been put to use.
     fn install(&self, thread: &mut Thread, compiler: &Compiler, task: Task) -> bool {
         let started = Instant::now();
-        let Some(code) = self.learnt.as_ref().and_then(|learnt| learnt.code.install(thread, compiler, task)) else {
+        let Some(code) = self.learnt_about(task.method).and_then(|learnt| learnt.code.install(thread, compiler, task))
+        else {
             return false;
         };
         self.statistics.installed();
@@ -205,7 +215,9 @@ impl Tiering {
         let mut compiler = self.new_compiler();
         loop {
             let (task, attempts) = thread.blocking(|| self.compiler.queue.take());
-            if task.is_served() || self.install(thread, &compiler, task) {
+            let _unchanging = thread.hold_off_redefinition();
+            let is_outdated = !Interpreter::is_current(task.method, task.osr_bci);
+            if is_outdated || task.is_served() || self.install(thread, &compiler, task) {
                 self.compiler.queue.finish(task, false);
                 continue;
             }
@@ -236,15 +248,23 @@ impl Tiering {
         task: Task,
         attempts: u32,
     ) -> Result<&'static CompiledCode, Decline> {
-        let print = |pass: &str, graph: &str| _ = writeln!(io::stdout(), "{} after {pass}:\n{graph}", task.method);
         let is_printed =
             self.options.print_ir.as_ref().is_some_and(|pattern| pattern.matches(&task.method.to_string()));
         let learnt = self.learnt.as_ref();
         learnt.inspect(|_| cache_log!("{} is compiled: no stored code serves it", task.method));
         let profile = |method| {
-            learnt.map_or_else(|| merapi_interpreter::profile_of(method), |learnt| learnt.profiles.get(method))
+            self.learnt_about(method)
+                .map_or_else(|| merapi_interpreter::profile_of(method), |learnt| learnt.profiles.get(method))
         };
         let keep = |premises: &_, artifact: &_| _ = learnt.inspect(|learnt| learnt.code.keep(task, premises, artifact));
+        let watch = Watch::begin(task.method, task.osr_bci);
+        let print = |pass: &str, graph: &str| {
+            watch.after_pass(pass, graph);
+            if is_printed {
+                let _ = writeln!(io::stdout(), "{} after {pass}:\n{graph}", task.method);
+            }
+        };
+        let decide = |decision| watch.decided(decision);
         let request = Request {
             method: task.method,
             osr_bci: task.osr_bci,
@@ -253,9 +273,10 @@ impl Tiering {
             trusts_call_sites: attempts < CALL_SITE_ATTEMPTS,
             stresses_exits: self.options.stress_deoptimization.is_some(),
             keep: learnt.is_some_and(|learnt| learnt.shelf.is_writable()).then_some(&keep),
-            print: is_printed.then_some(&print),
+            print: (is_printed || watch.wants_passes()).then_some(&print),
+            decide: &decide,
         };
-        compiler.compile(thread, &request)
+        watch.end(compiler.compile(thread, &request))
     }
 
     pub fn deoptimized(&'static self, code: &'static CompiledCode, reason: Reason, at: JavaFrame) {

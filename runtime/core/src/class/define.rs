@@ -39,6 +39,13 @@ struct Supertypes {
 impl Definition<'_> {
     /// Makes the class, and records it in its loader unless it is hidden.
     pub fn define(&self, thread: &mut Thread) -> Result<&'static Class> {
+        match thread.scope(|thread| vm().library.transform(thread, self))? {
+            Some(new) => Definition { bytes: new.bytes, ..*self }.derive(thread, new.base),
+            None => self.derive(thread, self.bytes),
+        }
+    }
+
+    fn derive(&self, thread: &mut Thread, base: &'static [u8]) -> Result<&'static Class> {
         thread.scope(|thread| {
             let file = self.parse(thread)?;
             let name = self.name.filter(|_| self.hidden.is_some()).unwrap_or(file.name);
@@ -51,6 +58,7 @@ impl Definition<'_> {
             thread.defining.pop();
             let built = self.build(file, name, package, &supertypes?);
             let (class, overridden) = thread.require_metadata(built)?;
+            class.current().keep_base(base);
             link::check_hierarchy(class, &overridden).map_err(|error| error.throw(thread))?;
             class.create_mirror(thread, self.protection_domain, self.hidden.and_then(|hidden| hidden.class_data))?;
             code::note_overridden(thread, &overridden);
@@ -223,6 +231,7 @@ impl Class {
             key: Default::default(),
             nest_host: Default::default(),
             pool: Default::default(),
+            revisions: Default::default(),
         })
     }
 

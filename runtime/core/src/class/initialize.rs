@@ -155,8 +155,8 @@ impl Class {
         Ok(())
     }
 
-    fn set_constant_values(&self, thread: &mut Thread) -> Result<()> {
-        let Some(file) = self.file else { return Ok(()) };
+    fn set_constant_values(&'static self, thread: &mut Thread) -> Result<()> {
+        let Some(file) = self.file.map(|_| self.current().file()) else { return Ok(()) };
         for (field, member) in self.fields().iter().zip(&file.fields).filter(|(field, _)| field.access.is_static()) {
             let value = match member.constant_value(&file.pool).and_then(|index| file.pool.get(index)) {
                 Some(Constant::String(text)) => string::intern_mutf8(thread, text)?.into(),

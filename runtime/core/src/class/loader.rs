@@ -141,6 +141,11 @@ impl Loader {
         self.defined.lock().clone()
     }
 
+    /// The classes that it has defined or been asked for.
+    pub fn initiated_classes(&self) -> Vec<&'static Class> {
+        self.classes.lock().values().copied().collect()
+    }
+
     pub(super) fn add_defined(&self, class: &'static Class) {
         self.defined.lock().push(class);
     }

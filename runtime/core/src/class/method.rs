@@ -181,7 +181,13 @@ impl Method {
         self.member.descriptor
     }
 
+    /// The pool that its code refers to.
     pub fn pool(&self) -> &'static ConstantPool<'static> {
+        &self.edition().file().pool
+    }
+
+    /// The pool that `member` refers to, which is another once the class has been redefined.
+    pub fn declared_pool(&self) -> &'static ConstantPool<'static> {
         &self.class().file.expect("a class with methods has a class file").pool
     }
 
@@ -222,7 +228,8 @@ impl Method {
 
     /// The code to run, in which subroutines have been inlined. `None` for abstract and native methods.
     pub fn code(&'static self) -> Option<Code<'static>> {
-        self.class().pool.rewritten_code(self).or_else(|| self.member.code(self.pool()))
+        let edition = self.edition();
+        edition.cache().rewritten_code(self).or_else(|| edition.member(self).code(&edition.file().pool))
     }
 
     pub fn line_at(&'static self, bci: u32) -> Option<u16> {

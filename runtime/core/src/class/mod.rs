@@ -4,6 +4,7 @@ mod arrays;
 mod constraints;
 mod define;
 mod dispatch;
+mod edition;
 mod field;
 mod identity;
 mod initialize;
@@ -11,6 +12,7 @@ mod loader;
 mod method;
 mod mirror;
 mod module;
+mod redefine;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -18,6 +20,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
 
 pub(crate) use constraints::require_same_classes;
 pub use define::{Definition, Hidden};
+pub use edition::{Edition, redefinitions};
 pub use field::Field;
 pub use identity::{ClassKey, kinship};
 pub use initialize::InitState;
@@ -26,6 +29,7 @@ use merapi_classfile::{Access, BasicType, ClassFile, InnerClass, mutf8};
 use merapi_heap::{Shape, ShapeKind};
 pub use method::{Annotation, Method, Polymorphic};
 pub use module::{Module, ModuleImage, Package};
+pub use redefine::{Transformed, Unfit};
 
 use crate::Id;
 use crate::link::PoolCache;
@@ -71,7 +75,7 @@ pub struct Class {
     fields_end: u32,
     /// The id of the class of arrays of this class, or zero.
     array: AtomicU32,
-    /// `None` for arrays and primitives.
+    /// What it was defined from, after any agent had transformed that. `None` for arrays and primitives.
     pub file: Option<&'static ClassFile<'static>>,
     /// The shape of the mirror, static fields included.
     mirror_shape: Shape,
@@ -79,6 +83,7 @@ pub struct Class {
     key: OnceLock<ClassKey>,
     pub(crate) nest_host: OnceLock<&'static Class>,
     pub(crate) pool: PoolCache,
+    revisions: edition::Revisions,
 }
 
 /// Where compiled code finds the parts of a class and of a method.

@@ -1,6 +1,7 @@
 //! Installed machine code: finding it by address, what it assumes, and taking it out of use.
 
 mod assumptions;
+mod scopes;
 mod tables;
 
 use std::sync::OnceLock;
@@ -11,6 +12,7 @@ pub use assumptions::{Assumption, change_call_site};
 use foldhash::HashSet;
 use merapi_heap::layout::{CODE_END, CODE_START};
 use parking_lot::Mutex;
+pub use scopes::{Scope, Scopes};
 pub use tables::{
     ENTRY_BCI, FrameState, Guard, Helper, Location, OnException, STEP_IS_PROVISIONAL, Site, SiteKind, Span, SymbolId,
     Tables, VirtualObject,
@@ -52,6 +54,8 @@ pub struct CompiledCode {
     /// How often it has left for a reason that another compilation would avoid.
     pub exits: AtomicU32,
     pub is_retired: AtomicBool,
+    /// The value of [`crate::redefinitions`] when it was made.
+    pub redefinitions: u32,
 }
 
 /// Code that nothing enters any more, but that frames may still be running.
@@ -70,6 +74,12 @@ fn directory_entry(address: usize) -> Option<&'static AtomicPtr<CompiledCode>> {
 pub fn containing(address: usize) -> Option<&'static CompiledCode> {
     // SAFETY: code is freed only at a safepoint at which no frame and no entry point leads to it.
     unsafe { directory_entry(address)?.load(Ordering::Acquire).as_ref() }
+}
+
+/// All code that has not been freed.
+pub(crate) fn installed(_stopped: &World) -> impl Iterator<Item = &'static CompiledCode> {
+    let starting_at = |address| containing(address).filter(|code| code.start == address);
+    (CODE_START..CODE_END).step_by(CODE_GRANULE).filter_map(starting_at)
 }
 
 impl CompiledCode {
@@ -138,7 +148,7 @@ impl CompiledCode {
     #[inline]
     pub fn method_at(&self, symbol: SymbolId) -> &'static Method {
         let Binding::Method(method) = self.bindings[symbol.index()] else { panic!("the symbol is a method") };
-        method
+        method.as_of(self.redefinitions)
     }
 
     pub fn class_at(&self, symbol: SymbolId) -> &'static Class {

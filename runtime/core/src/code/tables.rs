@@ -135,6 +135,7 @@ pub struct Tables {
     pub large_constants: Vec<u64>,
     pub virtual_objects: Vec<VirtualObject>,
     pub guards: Vec<Guard>,
+    pub scopes: super::Scopes,
 }
 
 impl Tables {

@@ -27,13 +27,12 @@ impl Resolver<'_> {
         let Some(constant @ (String(_) | MethodType(_) | MethodHandle { .. } | Dynamic(_))) = constant else {
             return Err(self.wrong_kind(index));
         };
-        let caller = self.caller;
         // SAFETY: entries of these kinds hold the id of a root's slot.
-        let slot = match unsafe { caller.pool.get::<AtomicUsize>(index) } {
+        let slot = match unsafe { self.edition.cache().get::<AtomicUsize>(index) } {
             Some(slot) => slot,
             None => {
                 let object = self.once(Key::Entry(index), |this| this.make_constant(index, constant))?;
-                caller.pool.set(self.pool.len(), index, self.keep(object)?.id())
+                self.edition.cache().set(self.pool.len(), index, self.keep(object)?.id())
             }
         };
         // SAFETY: as above.
@@ -41,7 +40,7 @@ impl Resolver<'_> {
     }
 
     fn make_constant(&mut self, index: u16, constant: Constant<'static>) -> Result<Option<Handle>> {
-        let (caller, library) = (self.caller, vm().library);
+        let (caller, library) = (self.edition, vm().library);
         let thread = self.thread()?;
         // A dynamic constant can be its own bootstrap argument.
         if thread.stack.is_exhausted(thread.stack.free) {
@@ -49,7 +48,7 @@ impl Resolver<'_> {
         }
         match constant {
             Constant::String(text) => string::intern_mutf8(thread, text).map(Some),
-            Constant::MethodType(descriptor) => library.method_type(thread, caller, descriptor).map(Some),
+            Constant::MethodType(descriptor) => library.method_type(thread, caller.class, descriptor).map(Some),
             Constant::MethodHandle { kind, member } => library.method_handle(thread, caller, kind, member).map(Some),
             Constant::Dynamic(constant) => library.dynamic_constant(thread, caller, index, constant),
             _ => Ok(None),

@@ -26,12 +26,14 @@ pub(super) struct Failure {
 }
 
 #[derive(Default)]
-pub(super) struct Rare {
-    pub failures: HashMap<Key, Failure>,
+pub(crate) struct Rare {
+    pub(super) failures: HashMap<Key, Failure>,
     /// Calls that the class library has linked.
-    pub calls: HashMap<Key, Call>,
+    pub(super) calls: HashMap<Key, Call>,
     /// By method index, code without its subroutines.
     pub rewritten: HashMap<u16, Code<'static>>,
+    /// `Edition::base`, if it is not the file itself.
+    pub base: Option<&'static [u8]>,
 }
 
 #[derive(Default)]
@@ -59,11 +61,11 @@ impl PoolCache {
         first.err().and_then(|bits| unsafe { Id::from_bits(bits) }).unwrap_or(value)
     }
 
-    pub(super) fn read_rare<R>(&self, read: impl FnOnce(&Rare) -> Option<R>) -> Option<R> {
+    pub(crate) fn read_rare<R>(&self, read: impl FnOnce(&Rare) -> Option<R>) -> Option<R> {
         read(&self.rare.get()?.lock())
     }
 
-    pub(super) fn write_rare<R>(&self, write: impl FnOnce(&mut Rare) -> R) -> R {
+    pub(crate) fn write_rare<R>(&self, write: impl FnOnce(&mut Rare) -> R) -> R {
         write(&mut self.rare.get_or_init(Box::default).lock())
     }
 

@@ -7,7 +7,7 @@ use super::pool::{Failure, Key};
 use super::{LinkError, access, package_access, select};
 use crate::class::require_same_classes;
 use crate::jdk::{self, KnownClass};
-use crate::{Class, Field, Handle, Method, Result, Root, Thread, Thrown, string, vm};
+use crate::{Class, Edition, Field, Handle, Method, Result, Root, Thread, Thrown, string, vm};
 
 /// How a call finds its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,17 +58,19 @@ pub fn wrong_holder_error(holder: &Class) -> LinkError {
 pub struct Resolver<'t> {
     pub(super) thread: Option<&'t mut Thread>,
     pub(super) caller: &'static Class,
+    pub(super) edition: Edition,
     pub(super) pool: &'static ConstantPool<'static>,
 }
 
 impl<'t> Resolver<'t> {
-    /// `caller` must have a class file.
-    pub fn new(thread: &'t mut Thread, caller: &'static Class) -> Resolver<'t> {
+    /// `caller` must have a class file. For the references of a method's code, it must be `Method::edition`.
+    pub fn new(thread: &'t mut Thread, caller: impl Into<Edition>) -> Resolver<'t> {
         Resolver { thread: Some(thread), ..Resolver::quiet(caller) }
     }
 
-    pub fn quiet(caller: &'static Class) -> Resolver<'t> {
-        Resolver { thread: None, caller, pool: &caller.file.expect("only a class file has references").pool }
+    pub fn quiet(caller: impl Into<Edition>) -> Resolver<'t> {
+        let edition = caller.into();
+        Resolver { thread: None, caller: edition.class, edition, pool: &edition.file().pool }
     }
 
     pub(super) fn thread(&mut self) -> Result<&mut Thread> {
@@ -90,7 +92,7 @@ impl<'t> Resolver<'t> {
     /// Runs `resolve`, unless it has failed before. A `LinkageError` is kept, so that each later attempt fails alike.
     pub(super) fn once<T>(&mut self, key: Key, resolve: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let caller = self.caller;
-        if let Some(failure) = caller.pool.read_rare(|rare| rare.failures.get(&key).cloned()) {
+        if let Some(failure) = self.edition.cache().read_rare(|rare| rare.failures.get(&key).cloned()) {
             let thread = self.thread()?;
             let cause = failure.cause.and_then(|cause| cause.load(thread));
             return Err(thread.throw_instance_of(failure.class, failure.message.as_deref(), cause));
@@ -102,8 +104,8 @@ impl<'t> Resolver<'t> {
             let cause = error.get(&jdk::THROWABLE_CAUSE).filter(|&cause| cause != error);
             let cause = cause.and_then(|cause| caller.loader.roots.add(Some(cause)));
             let message = error.get(&jdk::THROWABLE_MESSAGE).map(string::to_string);
-            caller
-                .pool
+            self.edition
+                .cache()
                 .write_rare(|rare| drop(rare.failures.insert(key, Failure { class: error.class(), message, cause })));
         }
         result
@@ -114,16 +116,16 @@ impl<'t> Resolver<'t> {
             return Err(self.wrong_kind(index));
         }
         // This entry is the only way in which a hidden class can name itself.
-        if self.caller.file.is_some_and(|file| file.this_class == index) {
+        if self.edition.file().this_class == index {
             return Ok(self.caller);
         }
         // SAFETY: the entry is a class.
-        if let Some(class) = unsafe { self.caller.pool.get::<Class>(index) } {
+        if let Some(class) = unsafe { self.edition.cache().get::<Class>(index) } {
             return Ok(class.get());
         }
         let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
         let class = self.once(Key::Entry(index), |this| this.class_named(name))?;
-        Ok(self.caller.pool.set(self.pool.len(), index, class.id()).get())
+        Ok(self.edition.cache().set(self.pool.len(), index, class.id()).get())
     }
 
     /// Loads a class by the caller's loader, and checks that the caller may use it.
@@ -153,7 +155,7 @@ impl<'t> Resolver<'t> {
             return Ok(field);
         }
         let initializer = if is_static { "<clinit>" } else { "<init>" };
-        let is_strict = self.caller.file.is_some_and(|file| file.major_version >= 53);
+        let is_strict = self.edition.file().major_version >= 53;
         let source = if field.class() != self.caller {
             format!("class ({}) than the field's declaring class", self.caller)
         } else if is_strict && user.name() != initializer.as_bytes() {
@@ -168,14 +170,14 @@ impl<'t> Resolver<'t> {
     pub fn field(&mut self, index: u16) -> Result<&'static Field> {
         // SAFETY: the entry is a field.
         let resolved =
-            (self.pool.tag(index) == Some(tag::FIELD)).then(|| unsafe { self.caller.pool.get::<Field>(index) });
+            (self.pool.tag(index) == Some(tag::FIELD)).then(|| unsafe { self.edition.cache().get::<Field>(index) });
         if let Some(field) = resolved.flatten() {
             return Ok(field.get());
         }
         let Some(Constant::Field(member)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
         let holder = self.class(member.class)?;
         let field = self.field_in(holder, member.name, member.descriptor)?;
-        Ok(self.caller.pool.set(self.pool.len(), index, field.id()).get())
+        Ok(self.edition.cache().set(self.pool.len(), index, field.id()).get())
     }
 
     /// Looks a field up, and checks that the caller may use it.
@@ -195,7 +197,7 @@ impl<'t> Resolver<'t> {
     pub fn method(&mut self, index: u16) -> Result<&'static Method> {
         let (member, is_interface) = self.method_reference(index)?;
         // SAFETY: the entry is a method.
-        if let Some(method) = unsafe { self.caller.pool.get::<Method>(index) } {
+        if let Some(method) = unsafe { self.edition.cache().get::<Method>(index) } {
             return Ok(method.get());
         }
         let holder = self.class(member.class)?;
@@ -203,7 +205,7 @@ impl<'t> Resolver<'t> {
             return Err(self.fail(wrong_holder_error(holder)));
         }
         let method = self.method_in(holder, member.name, member.descriptor)?;
-        Ok(self.caller.pool.set(self.pool.len(), index, method.id()).get())
+        Ok(self.edition.cache().set(self.pool.len(), index, method.id()).get())
     }
 
     fn method_reference(&mut self, index: u16) -> Result<(MemberRef<'static>, bool)> {
@@ -284,7 +286,7 @@ impl<'t> Resolver<'t> {
     /// Links the `invokedynamic` at `bci` of `method`.
     pub fn call_site(&mut self, method: &Method, bci: u32, index: u16) -> Result<Call> {
         let Some(Constant::InvokeDynamic(site)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
-        let caller = self.caller;
+        let caller = self.edition;
         let link = |thread: &mut Thread| vm().library.link_call_site(thread, caller, index, site);
         self.linked_by_library(Key::CallSite(method.index, bci), link)
     }
@@ -294,8 +296,7 @@ impl<'t> Resolver<'t> {
         key: Key,
         link: impl FnOnce(&mut Thread) -> Result<(&'static Method, Option<Handle>)>,
     ) -> Result<Call> {
-        let caller = self.caller;
-        if let Some(call) = caller.pool.read_rare(|rare| rare.calls.get(&key).copied()) {
+        if let Some(call) = self.edition.cache().read_rare(|rare| rare.calls.get(&key).copied()) {
             return Ok(call);
         }
         let call = self.once(key, |this| {
@@ -303,7 +304,7 @@ impl<'t> Resolver<'t> {
             let appendix = appendix.map(|appendix| this.keep(Some(appendix))).transpose()?;
             Ok(Call { method, dispatch: Dispatch::Static, appendix, interface: None })
         })?;
-        Ok(caller.pool.write_rare(|rare| *rare.calls.entry(key).or_insert(call)))
+        Ok(self.edition.cache().write_rare(|rare| *rare.calls.entry(key).or_insert(call)))
     }
 
     /// Keeps an object for as long as the caller lives.

@@ -7,7 +7,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use super::{Result, Thread, current};
 use crate::jdk;
@@ -17,6 +17,9 @@ const MOST_COVERED: usize = 64;
 
 /// Shared by all threads, so that two which fault on one page do not both cover it.
 static COVERED: Mutex<Covered> = Mutex::new(Covered { pages: [const { None }; MOST_COVERED], oldest: 0 });
+
+/// The handler that was there before, for every other bus error.
+static FALLBACK: OnceLock<libc::sigaction> = OnceLock::new();
 
 struct Covered {
     pages: [Option<CoveredPage>; MOST_COVERED],
@@ -95,8 +98,11 @@ extern "C" fn on_bus_error(signal: c_int, details: &libc::siginfo_t, _: *mut c_v
                 thread.stack.arm();
             }
             _ => {
-                libc::signal(signal, libc::SIG_DFL);
-                libc::raise(signal);
+                libc::sigaction(signal, FALLBACK.get().map_or(std::ptr::null(), std::ptr::from_ref), null_mut());
+                // A fault happens again, with its details, once this returns.
+                if details.si_code <= 0 {
+                    libc::raise(signal);
+                }
             }
         }
         *libc::__errno_location() = errno;
@@ -110,7 +116,11 @@ pub fn catch_mapping_faults() {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_bus_error as extern "C" fn(_, _, _) as libc::sighandler_t;
         action.sa_flags = libc::SA_SIGINFO;
-        libc::sigaction(libc::SIGBUS, &action, null_mut());
+        FALLBACK.get_or_init(|| {
+            let mut previous = std::mem::zeroed();
+            libc::sigaction(libc::SIGBUS, &action, &mut previous);
+            previous
+        });
     }
 }
 

@@ -9,6 +9,7 @@ mod locals;
 mod lock_word;
 pub mod monitor;
 mod safepoint;
+mod sampling;
 mod signals;
 mod stack;
 mod status;
@@ -29,6 +30,7 @@ pub use lifecycle::{ThreadKind, attach, current, detach, spawn, wait_for_user_th
 pub use locals::Locals;
 use merapi_heap::{Slot, Tlab};
 pub use safepoint::World;
+pub use sampling::sample_at_polls;
 pub use signals::{JavaStatus, Signals};
 pub use walk::{CompiledFrame, Frame, FrameHeader, InterpretedFrame, JavaFrame, Position};
 
@@ -143,6 +145,7 @@ impl Thread {
     /// Takes part in any safepoint that is waiting, and throws what `Thread.stop` has sent or a fault has left.
     pub fn poll(&mut self) -> Result<()> {
         self.stack.disarm();
+        self.offer_sample();
         if self.status.is_stop_requested() {
             self.blocking(|| ());
         }

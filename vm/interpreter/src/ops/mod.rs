@@ -14,7 +14,7 @@ use merapi_runtime::link::Resolver;
 use crate::machine::Frame;
 
 fn resolver(frame: Frame, thread: &mut Thread) -> Resolver<'_> {
-    Resolver::new(thread, frame.body().method.class())
+    Resolver::new(thread, frame.body().origin().edition())
 }
 
 /// Gives `$handler::<T, ...>` for the `T` that stores a value of this basic type. Floats are stored as their bits.

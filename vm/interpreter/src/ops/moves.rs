@@ -56,7 +56,7 @@ pub extern "C" fn resolve_constant(op: Op<LargeConstant>, frame: Frame, thread: 
         };
         let value = resolver(frame, thread).constant(index)?;
         // A mirror does not move, so its address is as constant as a number.
-        if value.object().is_none() || matches!(frame.body().method.pool().get(index), Some(Constant::Class(_))) {
+        if value.object().is_none() || matches!(frame.body().origin().pool().get(index), Some(Constant::Class(_))) {
             op.bits.store(value.bits(thread), Relaxed);
             return Ok(op.quicken(large_constant));
         }

@@ -108,7 +108,7 @@ impl Translator {
 
     fn bytecode(&mut self, code: &Code<'static>) {
         self.enter_monitor();
-        self.buffer.find_labels(code, self.method.class().file.is_some_and(|file| file.major_version >= 51));
+        self.buffer.find_labels(code, self.method.edition().file().major_version >= 51);
         let counts_bytecodes = Interpreter::get().tuning.count_bytecodes;
         let has_budget = budget::of(self.method).is_some();
         let mut types: Option<FrameTypes> = None;

@@ -75,8 +75,10 @@ pub const MODULES: Section = Section { title: "Modules", definitions: &[
 
 #[rustfmt::skip]
 pub const INFORMATION: Section = Section { title: "Information", definitions: &[
-    define("--help --help-extra", "", "Print this help and exit.", Final(|| Action::Help(Stream::Stdout))),
-    define("-h -help -? -X", "", "Print this help on standard error and exit.", Final(|| Action::Help(Stream::Stderr))),
+    define("--help", "", "Print the common options and exit.", Final(|| Action::Help(Stream::Stdout))),
+    define("-h -help -?", "", "The same, on standard error.", Final(|| Action::Help(Stream::Stderr))),
+    define("--help-extra", "", "Print all other options and exit.", Final(|| Action::ExtraHelp(Stream::Stdout))),
+    define("-X", "", "The same, on standard error.", Final(|| Action::ExtraHelp(Stream::Stderr))),
     define("--version", "", "Print the version and exit.", Final(|| Action::Version(Gnu))),
     define("-version", "", "Print the version on standard error and exit.", Final(|| Action::Version(Classic))),
     define("--full-version", "", "Print the version in one line and exit.", Final(|| Action::FullVersion(Gnu))),

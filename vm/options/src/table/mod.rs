@@ -2,10 +2,12 @@
 
 mod launching;
 mod machine;
+mod tools;
 mod tuning;
 
 use std::ffi::OsStr;
 
+pub use self::tools::ToolOptions;
 use crate::error::Outcome;
 use crate::launcher::{Launcher, MainKind};
 use crate::options::{Action, Options};
@@ -18,13 +20,14 @@ pub struct Section {
     pub definitions: &'static [Definition],
 }
 
-pub static SECTIONS: [Section; 7] = [
+pub static SECTIONS: &[Section] = &[
     launching::PROGRAM,
     launching::MODULES,
     launching::INFORMATION,
     machine::RUNTIME,
     machine::MEMORY,
     machine::COMPILER,
+    tools::TOOLS,
     tuning::COMPATIBILITY,
 ];
 

@@ -19,7 +19,7 @@ const COMPILER_FLAGS: &str = "TieredCompilation TieredStopAtLevel CompileThresho
     FreqInlineSize DoEscapeAnalysis OptimizeStringConcat OmitStackTraceInFastThrow UseBiasedLocking";
 
 const OTHER_FLAGS: &str = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UsePerfData PerfDisableSharedMem \
-    UseContainerSupport SharedArchiveFile StringTableSize UseThreadPriorities DisableAttachMechanism ErrorFile \
+    UseContainerSupport SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile \
     HeapDumpPath";
 
 #[rustfmt::skip]
@@ -32,9 +32,8 @@ pub const COMPATIBILITY: Section = Section { title: "Compatibility with HotSpot"
     define(COLLECTOR_FLAGS, "", "Tuning of HotSpot's collectors: accepted, without effect.", Ignored),
     define(COMPILER_FLAGS, "", "Tuning of HotSpot's compilers: accepted, without effect.", Ignored),
     define(OTHER_FLAGS, "", "Accepted, without effect.", Ignored),
-    define("-javaagent:", "", "Refused: Java agents.", Refused("Merapi does not run Java agents")),
     define("-agentlib: -agentpath: -Xrun", "", "Refused: native agents and debuggers.",
-        Refused("Merapi has no JVMTI, so it runs no native agents or debuggers")),
+        Refused("Merapi runs Java agents, but no native agents or debuggers")),
     define("StartFlightRecording FlightRecorder FlightRecorderOptions", "", "Refused: the flight recorder.",
         Refused("Merapi has no flight recorder")),
     define("-Xbootclasspath: -Xbootclasspath/p:", "", "Refused, as by java.", Refused("use --patch-module or -Xbootclasspath/a")),
