@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{LibCall, Signature};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Linkage, Module, ModuleReloc, ModuleRelocTarget};
-use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Helper, SymbolId, Tables};
+use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Helper, PackedTables, SymbolId};
 use serde::{Deserialize, Serialize};
 
 use crate::code_heap::{Allocation, Provider};
@@ -42,10 +42,11 @@ pub struct Relocation {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Artifact {
     pub(crate) osr_bci: Option<u32>,
+    #[serde(with = "serde_bytes")]
     pub(crate) code: Vec<u8>,
     pub(crate) relocations: Vec<Relocation>,
     pub(crate) slots_offset: u32,
-    pub(crate) tables: Tables,
+    pub(crate) tables: PackedTables,
     pub(crate) assumptions: Vec<Assumed>,
 }
 

@@ -2,6 +2,7 @@
 //! `docs/testing.md` is the manual.
 
 mod barriers;
+mod cache;
 mod case;
 mod ir;
 mod java_suite;
@@ -30,7 +31,7 @@ fn main() -> ExitCode {
     trials.extend(barriers::trials());
     trials.extend(random::trials(full_matrix));
     if process::jvm_is_merapi() {
-        trials.extend([ir::trials(), mutants::trials()].into_iter().flatten());
+        trials.extend([cache::trials(), ir::trials(), mutants::trials()].into_iter().flatten());
     }
     libtest_mimic::run(&arguments, trials).exit_code()
 }

@@ -35,9 +35,7 @@ pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
     let tiering = Tiering::create(options, cache);
-    // A log or an agent would see the classes come early.
-    let is_watched = options.class_log.is_some() || options.properties.get("jdk.module.patch.0").is_some();
-    let preload = cache.filter(|_| !is_watched && options.tools.agents.is_empty()).map(Preload::new);
+    let preload = cache.map(Preload::new);
     Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, gc_log }))
 }
 

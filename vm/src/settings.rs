@@ -33,6 +33,8 @@ pub fn runtime(options: &Options) -> Settings {
         stack_size: options.thread_stack_size.filter(|&size| size > 0).map_or(DEFAULT_STACK_SIZE, |size| size as usize),
         preview_enabled: options.enable_preview,
         verify: options.verification != Verification::None,
+        // A log or an agent would show the classes come early, and a patch may not load at all.
+        loads_ahead: options.class_log.is_none() && options.tools.agents.is_empty() && options.properties.get("jdk.module.patch.0").is_none(),
         cache: None,
         cache_log: None,
     }

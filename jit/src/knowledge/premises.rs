@@ -3,7 +3,8 @@
 use std::fmt;
 
 use merapi_runtime::cache::digest;
-use merapi_runtime::classfile::{Constant, mutf8};
+use merapi_runtime::classfile::bytecode::{self, Instruction};
+use merapi_runtime::classfile::{Constant, descriptor, mutf8};
 use merapi_runtime::code::{Binding, SymbolId};
 use merapi_runtime::link::Resolver;
 use merapi_runtime::{Class, ClassKey, Method, Thread, kinship, vm};
@@ -89,6 +90,12 @@ impl Premises {
     }
 }
 
+/// The class that a pool entry names, or through which it names a member.
+fn class_named_at(user: &Class, index: u16) -> Option<&'static [u8]> {
+    let pool = &user.file?.pool;
+    pool.class_name(pool.member(index).map_or(index, |member| member.class))
+}
+
 impl Knowledge<'_> {
     pub fn premises(&self) -> Premises {
         let key = |(question, _): &(Question, Answer)| match *question {
@@ -140,6 +147,16 @@ impl Knowledge<'_> {
         match *question {
             Question::IsInitialized(class) => self.class(class).initialize_unseen(self.thread),
             Question::ArrayClass(class) => self.class(class).array_class(self.thread).ok().map(drop),
+            Question::NamedType(class, ref descriptor) => {
+                self.class(class).loader.load_unseen(self.thread, descriptor::class_name(descriptor)?).map(drop)
+            }
+            Question::PoolClass(class, index) | Question::FieldOwner(class, index) => {
+                self.load_named(self.class(class), index)
+            }
+            Question::Callee(method, bci) => match bytecode::decode(self.method(method).code()?.bytecode, bci)?.0 {
+                Instruction::Invoke(_, index) => self.load_named(self.method(method).class(), index),
+                _ => None,
+            },
             Question::PoolObject(class, index) => {
                 let class = self.class(class);
                 matches!(class.file?.pool.get(index)?, Constant::String(_)).then_some(())?;
@@ -149,11 +166,14 @@ impl Knowledge<'_> {
         }
     }
 
+    fn load_named(&mut self, user: &'static Class, index: u16) -> Option<()> {
+        user.loader.load_unseen(self.thread, class_named_at(user, index)?).map(drop)
+    }
+
     /// What a question is about, in words.
     fn subject(&self, question: &Question) -> String {
         let entry = |class: SymbolId, index: u16| {
-            let pool = self.class(class).file.map(|file| &file.pool);
-            let name = pool.and_then(|pool| pool.class_name(pool.member(index).map_or(index, |member| member.class)));
+            let name = class_named_at(self.class(class), index);
             name.map_or_else(|| format!("constant {index} of {}", self.describe(class)), mutf8::display)
         };
         match *question {

@@ -190,7 +190,7 @@ impl Backend {
             code: buffer.data().to_vec(),
             relocations: relocations.collect(),
             slots_offset: layout.frame_to_fp_offset - layout.stackslots[frame].offset,
-            tables: sites.finish(buffer),
+            tables: sites.finish(buffer).into(),
             ..Artifact::default()
         })
     }

@@ -14,6 +14,7 @@ use std::hash::{Hash, Hasher};
 
 pub use folder::{Folder, SIZE_LIMIT, Usage};
 pub use postcard::fixint::le as fixint;
+pub use postcard::{from_bytes as decode, to_stdvec as encode};
 pub use shelf::Shelf;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

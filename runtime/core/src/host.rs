@@ -128,6 +128,8 @@ pub struct Settings {
     /// Whether to verify classes outside the JDK.
     pub verify: bool,
     pub cache: Option<&'static merapi_cache::Cache>,
+    /// Whether the boot loader's classes may be loaded before the program needs them.
+    pub loads_ahead: bool,
     /// `-Xlog:cache`.
     pub cache_log: Option<merapi_cache::Log>,
 }

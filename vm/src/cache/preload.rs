@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use merapi_interpreter::Interpreter;
 use merapi_runtime::cache::{Cache, digest};
-use merapi_runtime::{Class, Loader, Module, Thread, thread};
+use merapi_runtime::{Class, Loader, Module, Thread, thread, vm};
 use serde::{Deserialize, Serialize};
 
 const STACK_SIZE: usize = 1 << 20;
@@ -37,8 +37,9 @@ impl Preload {
     }
 
     pub fn start(&'static self) {
-        let Some(shelf) =
-            [&self.cache.program, &self.cache.shared].into_iter().find(|shelf| shelf.hint(key()).is_some())
+        let Some(shelf) = [&self.cache.program, &self.cache.shared]
+            .into_iter()
+            .find(|shelf| vm().settings.loads_ahead && shelf.hint(key()).is_some())
         else {
             return;
         };

@@ -81,7 +81,7 @@ impl Class {
     }
 
     fn has_counter_in_name(&self) -> bool {
-        self.is_hidden || self.loader.is_for_reflection() || jdk::is_proxy_name(self.name)
+        self.is_hidden || self.loader.is_for_reflection() || jdk::is_proxy(self)
     }
 
     /// The name without what differs between runs: a hidden class's address, and the counter of a generated class.

@@ -168,11 +168,27 @@ impl Loader {
         descriptor::class_name(descriptor).map_or_else(|| primitive_named(descriptor), |name| self.peek(name))
     }
 
+    /// As `peek`, but makes an array class, or loads a class for the boot loader, where no program can tell.
+    pub fn load_unseen(&'static self, thread: &mut Thread, name: &[u8]) -> Option<&'static Class> {
+        self.peek(name).or_else(|| match name {
+            [b'[', component @ ..] => {
+                let named = descriptor::class_name(component).and_then(|name| self.load_unseen(thread, name));
+                named.or_else(|| primitive_named(component))?.array_class(thread).ok()
+            }
+            _ if vm().settings.loads_ahead && self.is_built_in() && BOOT.is_in_named_module(name) => {
+                BOOT.load(thread, name).ok()?
+            }
+            _ => None,
+        })
+    }
+
+    fn is_in_named_module(&self, name: &[u8]) -> bool {
+        self.find_package(descriptor::package_of(name)).is_some_and(|package| package.module().is_named())
+    }
+
     /// The built-in loaders hand every class of the boot loader's modules to it, so the VM need not ask them.
     fn leaves_to_boot(&self, name: &[u8]) -> bool {
-        let is_in_boot_module =
-            || BOOT.find_package(descriptor::package_of(name)).is_some_and(|p| p.module().is_named());
-        matches!(self.kind, LoaderKind::Platform | LoaderKind::Application) && is_in_boot_module()
+        matches!(self.kind, LoaderKind::Platform | LoaderKind::Application) && BOOT.is_in_named_module(name)
     }
 
     /// Records that this loader gives `class` for its name. If it already gave another, returns that.

@@ -14,8 +14,8 @@ use merapi_heap::layout::{CODE_END, CODE_START};
 use parking_lot::Mutex;
 pub use scopes::{Scope, Scopes};
 pub use tables::{
-    ENTRY_BCI, FrameState, Guard, Helper, Location, OnException, STEP_IS_PROVISIONAL, Site, SiteKind, Span, SymbolId,
-    Tables, VirtualObject,
+    ENTRY_BCI, FrameState, Guard, Helper, Location, OnException, PackedTables, STEP_IS_PROVISIONAL, Site, SiteKind,
+    Span, SymbolId, Tables, VirtualObject,
 };
 
 use crate::memory::Mapping;
@@ -46,7 +46,7 @@ pub struct CompiledCode {
     pub size: usize,
     /// How far below the frame pointer the slots begin.
     pub slots_offset: u32,
-    pub tables: Tables,
+    pub tables: PackedTables,
     pub bindings: Box<[Binding]>,
     pub assumptions: Box<[Assumption]>,
     /// Gives the machine code's memory back when dropped.

@@ -3,6 +3,9 @@
 //! Compiled code meets the collector only at calls. There every live value is in a numbered slot of the frame, and one
 //! [`Site`], found by return address, serves the collector, stack traces and deoptimisation.
 
+use std::ops::Deref;
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::profile::Reason;
@@ -136,6 +139,33 @@ pub struct Tables {
     pub virtual_objects: Vec<VirtualObject>,
     pub guards: Vec<Guard>,
     pub scopes: super::Scopes,
+}
+
+/// Tables in a fraction of their size, until a frame of their code is first walked. Most never is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PackedTables {
+    #[serde(with = "serde_bytes")]
+    bytes: Box<[u8]>,
+    #[serde(skip)]
+    unpacked: OnceLock<Box<Tables>>,
+}
+
+impl From<Tables> for PackedTables {
+    fn from(tables: Tables) -> PackedTables {
+        PackedTables {
+            bytes: merapi_cache::encode(&tables).expect("tables are plain data").into(),
+            unpacked: OnceLock::new(),
+        }
+    }
+}
+
+impl Deref for PackedTables {
+    type Target = Tables;
+
+    #[inline]
+    fn deref(&self) -> &Tables {
+        self.unpacked.get_or_init(|| merapi_cache::decode(&self.bytes).expect("this build has packed them"))
+    }
 }
 
 impl Tables {

@@ -1,10 +1,10 @@
 //! Which of the JDK's classes and fields differ from run to run, or hold a program's data.
 
-use crate::Field;
+use crate::{Class, Field};
 
 /// `java.lang.reflect.Proxy` numbers its classes.
-pub(crate) fn is_proxy_name(name: &[u8]) -> bool {
-    name.rsplit(|&byte| byte == b'/').next().is_some_and(|simple| simple.starts_with(b"$Proxy"))
+pub(crate) fn is_proxy(class: &Class) -> bool {
+    class.super_class.is_some_and(|parent| parent.name == b"java/lang/reflect/Proxy")
 }
 
 /// Whether the field comes from the clock.
