@@ -56,8 +56,6 @@ pub struct Linker {
     pub helper_address: fn(Helper) -> usize,
     /// Hears of the code as it comes into use.
     pub publish: fn(&'static CompiledCode),
-    /// Whether installed code keeps `Tables::scopes`. Stored code always has them, for a later run with the profiler.
-    pub keeps_scopes: bool,
 }
 
 static INSTALLED: AtomicU32 = AtomicU32::new(0);
@@ -88,11 +86,7 @@ impl Artifact {
             start: memory.start(),
             size: self.code.len(),
             slots_offset: self.slots_offset,
-            tables: if linker.keeps_scopes {
-                self.tables
-            } else {
-                Tables { scopes: Default::default(), ..self.tables }
-            },
+            tables: self.tables,
             assumptions: self.assumptions.iter().map(assumption).collect(),
             bindings: knowledge.take_bindings(),
             memory: Box::new(memory),

@@ -147,10 +147,10 @@ impl Compiler {
         let mut graph = parse::parse(request, &mut knowledge)?;
         let inlined = std::mem::take(&mut graph.inlined);
         passes::optimize(&mut graph, &mut knowledge, &mut Observer { request, verifies: self.verifies });
+        graph.inlined = inlined;
         let (classes, result) = (knowledge.classes(), request.method.return_type().kind());
         let lower = || self.backend.compile(&graph, &classes, &*self.isa, result, request.print.is_some());
-        let mut artifact = knowledge.thread.blocking(lower)?;
-        artifact.tables.scopes.calls = inlined;
+        let artifact = knowledge.thread.blocking(lower)?;
         request.print.zip(self.backend.listing()).inspect(|(print, listing)| print("lowering", listing));
         Ok((Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact }, knowledge))
     }

@@ -34,7 +34,9 @@ pub fn runtime(options: &Options) -> Settings {
         preview_enabled: options.enable_preview,
         verify: options.verification != Verification::None,
         // A log or an agent would show the classes come early, and a patch may not load at all.
-        loads_ahead: options.class_log.is_none() && options.tools.agents.is_empty() && options.properties.get("jdk.module.patch.0").is_none(),
+        loads_ahead: options.class_log.is_none()
+            && options.tools.agents.is_empty()
+            && options.properties.get("jdk.module.patch.0").is_none(),
         cache: None,
         cache_log: None,
     }

@@ -238,7 +238,7 @@ pub struct Graph {
     pub vector_loops: Vec<VectorLoop>,
     /// For the nodes that the parser is making.
     pub scope: Option<Scope>,
-    /// For `Scopes::calls`. It is taken out after parsing.
+    /// For `Scopes::calls`. The passes run without it.
     pub inlined: Vec<(SymbolId, Scope)>,
 }
 

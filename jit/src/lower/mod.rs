@@ -136,7 +136,7 @@ impl Backend {
             since_call: SinceCall::default(),
             is_cold: false,
             arguments: Vec::new(),
-            sites: Sites::new(residence.slots),
+            sites: Sites::new(residence.slots, graph),
             targets: Vec::new(),
             symbols: HashMap::default(),
             signatures: HashMap::default(),

@@ -12,7 +12,7 @@ use merapi_runtime::code::{
 use super::Lowering;
 use super::residence::Home;
 use crate::artifact::Target;
-use crate::ir::{Exit, Op, StateId, Value};
+use crate::ir::{Exit, Graph, Op, StateId, Value};
 
 /// The code that all guards with one state share.
 struct SharedExit {
@@ -38,8 +38,10 @@ pub struct Sites {
 }
 
 impl Sites {
-    pub fn new(homes: usize) -> Sites {
-        Sites { homes, ..Sites::default() }
+    pub fn new(homes: usize, graph: &Graph) -> Sites {
+        let mut sites = Sites { homes, ..Sites::default() };
+        sites.tables.scopes.calls = graph.inlined.clone();
+        sites
     }
 
     pub fn slots(&self) -> usize {

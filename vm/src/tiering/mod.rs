@@ -178,12 +178,15 @@ impl Tiering {
     fn new_compiler(&self) -> Compiler {
         let publish = |code: &'static CompiledCode| {
             let replaced = Interpreter::code_for(code.method, code.osr_bci);
+            // The profiler reads them in a signal handler.
+            if tools::is_profiling() {
+                code.tables.unpack();
+            }
             Interpreter::put_to_use(code);
             tools::installed(code);
             replaced.inspect(|stale| stale.retire());
         };
-        let linker =
-            Linker { helper_address: Interpreter::helper_address, publish, keeps_scopes: tools::is_profiling() };
+        let linker = Linker { helper_address: Interpreter::helper_address, publish };
         Compiler::new(linker, self.options.verify_ir || cfg!(debug_assertions))
             .unwrap_or_else(|cause| abort_boot(format_args!("Cannot compile for this processor ({cause}); use -Xint")))
     }

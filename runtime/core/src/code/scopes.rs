@@ -18,7 +18,7 @@ pub struct Scopes {
 }
 
 impl CompiledCode {
-    /// The inlined methods that are running at `offset`, innermost first. None, unless the code has kept its scopes.
+    /// The inlined methods that are running at `offset`, innermost first.
     pub fn inlined_at(&self, offset: usize) -> impl Iterator<Item = &'static Method> {
         let Scopes { calls, changes } = &self.tables.scopes;
         let call = |Scope(scope)| calls.get(usize::from(scope).checked_sub(1)?);

@@ -159,12 +159,19 @@ impl From<Tables> for PackedTables {
     }
 }
 
+impl PackedTables {
+    #[inline]
+    pub fn unpack(&self) -> &Tables {
+        self.unpacked.get_or_init(|| merapi_cache::decode(&self.bytes).expect("this build has packed them"))
+    }
+}
+
 impl Deref for PackedTables {
     type Target = Tables;
 
     #[inline]
     fn deref(&self) -> &Tables {
-        self.unpacked.get_or_init(|| merapi_cache::decode(&self.bytes).expect("this build has packed them"))
+        self.unpack()
     }
 }
 
