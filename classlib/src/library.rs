@@ -47,6 +47,7 @@ pub(crate) fn java_home() -> &'static Path {
 impl Library {
     /// Opens the JDK's run-time image and its `libjava`. A process has one library.
     pub fn create(options: &'static Options, jdk: Jdk, hooks: Hooks) -> std::io::Result<&'static Library> {
+        merapi_runtime::jdk::set_release(jdk.feature_version);
         let sources = Sources::open(&jdk.home, options)?;
         jni::open_java_library(&jdk.home).map_err(std::io::Error::other)?;
         Ok(LIBRARY.get_or_init(|| Library { options, jdk, sources, hooks }))

@@ -93,6 +93,7 @@ impl Artifact {
             exits: AtomicU32::new(0),
             is_retired: false.into(),
             redefinitions: merapi_runtime::redefinitions(),
+            keeper: Default::default(),
         };
         code.activate(knowledge.thread, linker.publish).ok_or(Decline::Outdated)
     }

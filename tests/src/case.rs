@@ -1,14 +1,15 @@
 //! Reads a test: one Java file, with directives in its opening comment and its expected output in the last.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use crate::Outcome;
-use crate::javac::EXPORT_ASM;
-use crate::mode::{Mode, StressPeriods};
+use merapi_options::RELEASES;
 
-const OUTPUT_START: &str = "\n/* Expected output:\n";
-const OUTPUT_END: &str = "*/\n";
+use crate::Outcome;
+use crate::expectation::Expectation;
+use crate::mode::{Mode, StressPeriods};
+use crate::release::{asm_option, parse_releases, release};
 
 #[derive(Default)]
 pub struct Case {
@@ -18,7 +19,11 @@ pub struct Case {
     pub options: Vec<String>,
     pub arguments: Vec<String>,
     pub status: i32,
+    /// For the JDK in use.
     pub stdout: Option<String>,
+    expectation: Expectation,
+    /// The JDKs that it is for, if not all.
+    releases: Option<RangeInclusive<u32>>,
     pub stderr: Vec<String>,
     pub skipped: Vec<Mode>,
     pub periods: StressPeriods,
@@ -29,12 +34,13 @@ pub struct Case {
 impl Case {
     pub fn read(path: &Path) -> Outcome<Self> {
         let text = fs::read_to_string(path)?;
-        let (program, ending) = text.split_once(OUTPUT_START).unwrap_or((&text, ""));
+        let (program, expectation) = Expectation::split(&text).ok_or("the expected output is malformed")?;
         let mut case = Self {
             path: path.to_owned(),
             program: program.to_owned(),
             class: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            stdout: ending.strip_suffix(OUTPUT_END).map(String::from),
+            stdout: expectation.on(release()),
+            expectation,
             ..Self::default()
         };
         let header = program.lines().map_while(|line| line.strip_prefix("//"));
@@ -43,7 +49,7 @@ impl Case {
             case.apply(name, value).ok_or_else(|| format!("malformed directive: @{directive}"))?;
         }
         if program.contains("Assembler") {
-            case.options.push(EXPORT_ASM.to_owned());
+            case.options.push(asm_option()?);
         }
         Ok(case)
     }
@@ -52,6 +58,7 @@ impl Case {
         match directive {
             "options" => self.options.extend(shlex::split(value)?),
             "arguments" => self.arguments.extend(shlex::split(value)?),
+            "jdk" => self.releases = Some(parse_releases(value)?),
             "status" => self.status = value.parse().ok()?,
             "stderr" => self.stderr.push(value.to_owned()),
             "stress_gc" => self.periods.gc = value.parse().ok()?,
@@ -66,12 +73,31 @@ impl Case {
         Some(())
     }
 
+    pub fn is_for(&self, release: u32) -> bool {
+        self.releases.as_ref().is_none_or(|releases| releases.contains(&release))
+    }
+
+    /// Those of its options that `javac` needs too.
+    pub fn compiler_options(&self) -> Vec<String> {
+        let shared = self.options.iter().filter(|option| !option.contains("objectweb")).flat_map(|option| match option
+            .split_once('=')
+            .map_or(option.as_str(), |(name, _)| name)
+        {
+            "--add-modules" | "--add-exports" => vec![option.clone()],
+            "--enable-preview" => vec![option.clone(), format!("--source={}", release())],
+            _ => Vec::new(),
+        });
+        shared.collect()
+    }
+
     /// Whether it uses the helpers that run code until it is compiled.
     pub fn has_hot_code(&self) -> bool {
         [" warm(", " repeat("].iter().any(|call| self.program.contains(call))
     }
 
     pub fn record(&self, stdout: &str) -> Outcome {
-        Ok(fs::write(&self.path, [&self.program, OUTPUT_START, stdout, OUTPUT_END].concat())?)
+        let is_oldest = RELEASES.into_iter().find(|&release| self.is_for(release)) == Some(release());
+        let ending = self.expectation.with(if is_oldest { 0 } else { release() }, stdout);
+        Ok(fs::write(&self.path, [&*self.program, &ending].concat())?)
     }
 }

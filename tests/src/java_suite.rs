@@ -10,6 +10,7 @@ use merapi_options::Jdk;
 use crate::case::Case;
 use crate::mode::{CACHED_RUNS, Mode};
 use crate::process::{Output, jvm, jvm_is_merapi, oracle, run, scratch};
+use crate::release::release;
 use crate::statistics::Statistics;
 use crate::{Outcome, javac};
 
@@ -25,6 +26,7 @@ pub fn trials(full_matrix: bool) -> Vec<Trial> {
         let name = format!("java::{area}::{}", path.file_stem().unwrap_or_default().display());
         match Case::read(&path).map(Arc::new) {
             Err(error) => trials.push(Trial::test(name, || Err(error))),
+            Ok(case) if !case.is_for(release()) => {}
             Ok(case) if recording => trials.push(Trial::test(name, move || record(&case))),
             Ok(case) => {
                 let sampled = full_matrix || case.class.bytes().map(u32::from).sum::<u32>() % COMPILED_SAMPLE == 0;
@@ -60,7 +62,7 @@ fn launch(vm: &mut Command, case: &Case) -> Outcome<Output> {
     let library = case.path.with_extension("c");
     if library.exists() {
         build_library(&library, &directory.path().join(format!("lib{}.so", case.class)))?;
-        vm.arg("-Djava.library.path=.");
+        vm.args(["-Djava.library.path=.", "--enable-native-access=ALL-UNNAMED"]);
     }
     let output = run(vm.arg(&case.class).args(&case.arguments))?;
     output.exits(case.status)?.complains(&case.stderr)?;

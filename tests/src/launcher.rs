@@ -16,6 +16,7 @@ use merapi_options::Jdk;
 use tempfile::TempDir;
 
 use crate::process::{Output, jdk_tool, jvm, jvm_executable, jvm_is_merapi, run, scratch, workspace};
+use crate::release::release;
 use crate::{Outcome, javac};
 
 type Scenario = fn(&Project) -> Outcome;
@@ -41,7 +42,6 @@ const REFUSALS: &[(&str, &str, &[&str])] = &[
     ("class_file_as_class", "-cp classes Echo.class", &["Error: Could not find or load main class Echo.class"]),
     ("wrong_package", "classes/Echo", &["NoClassDefFoundError: ", "(wrong name: "]),
     ("no_main", "-cp classes NoMain", &["Error: Main method not found in class NoMain"]),
-    ("instance_main", "-cp classes InstanceMain", &["Error: Main method is not static in class InstanceMain"]),
     ("failed_initializer", "-cp classes FailsToInitialize", &["ExceptionInInitializerError", "NumberFormatException"]),
     ("full_heap", "-Xmx8m -cp classes FillsHeap", &["OutOfMemoryError: Java heap space\n\tat FillsHeap.main("]),
     ("no_such_jar", "-jar absent.jar", &["Error: Unable to access jarfile absent.jar"]),
@@ -57,6 +57,7 @@ const REFUSALS: &[(&str, &str, &[&str])] = &[
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("version", version),
+    ("instance_main", instance_main),
     ("jar", jar),
     ("jar_without_main", jar_without_main),
     ("damaged_jar", damaged_jar),
@@ -152,10 +153,20 @@ impl Output {
 }
 
 fn version(project: &Project) -> Outcome {
-    project.run("-version")?.exits(0)?.complains(&["version \"17"])?.prints("")?;
-    project.run("--version")?.exits(0)?.mentions(" 17")?;
-    project.run("-showversion -cp classes Echo a")?.exits(0)?.complains(&["version \"17"])?.prints("a -\n")?;
+    let version = [format!("version \"{}", release())];
+    project.run("-version")?.exits(0)?.complains(&version)?.prints("")?;
+    project.run("--version")?.exits(0)?.mentions(&format!(" {}", release()))?;
+    project.run("-showversion -cp classes Echo a")?.exits(0)?.complains(&version)?.prints("a -\n")?;
     project.run("--help")?.exits(0)?.mentions("--module-path")
+}
+
+/// It is a preview in JDK 21.
+fn instance_main(project: &Project) -> Outcome {
+    let run = |options| project.run(&format!("{options} -cp classes InstanceMain"));
+    if release() < 25 {
+        run("")?.refuses(&["Error: Main method is not static in class InstanceMain"])?;
+    }
+    if release() >= 21 { run("--enable-preview")?.succeeds("") } else { Ok(()) }
 }
 
 fn jar(project: &Project) -> Outcome {
@@ -219,7 +230,7 @@ fn module(project: &Project) -> Outcome {
         .run("-p mods --add-opens java.base/java.lang=app --module=app/greeter.Main")?
         .succeeds("module app true\n")?;
     project.run("-p mods --describe-module app")?.exits(0)?.mentions("contains greeter")?;
-    project.run("--list-modules")?.exits(0)?.mentions("java.base@17")?;
+    project.run("--list-modules")?.exits(0)?.mentions(&format!("java.base@{}", release()))?;
     project.run("-m absent/Main")?.exits(1)?.mentions("Module absent not found")
 }
 
@@ -261,7 +272,7 @@ fn patch_module(project: &Project) -> Outcome {
 }
 
 fn reports(project: &Project) -> Outcome {
-    project.run("--list-modules")?.exits(0)?.mentions("java.base@17")?;
+    project.run("--list-modules")?.exits(0)?.mentions(&format!("java.base@{}", release()))?;
     project.run("--describe-module java.sql")?.exits(0)?.mentions("exports java.sql\n")?;
     project.run("--describe-module absent")?.exits(1)?.mentions("absent not found")?;
     project.run("--validate-modules")?.succeeds("")?;
@@ -281,7 +292,7 @@ fn thread_dump(project: &Project) -> Outcome {
     output.exits(0)?;
     let texts = [
         "Full thread dump ",
-        "\"main\" #1 prio=5 ",
+        "\"main\" #",
         "\tat DumpsThreads.main(Diagnostics.java:",
         "\t- locked <0x",
         "Java-level deadlock",

@@ -4,6 +4,7 @@
 mod barriers;
 mod cache;
 mod case;
+mod expectation;
 mod ir;
 mod java_suite;
 mod javac;
@@ -12,6 +13,7 @@ mod mode;
 mod mutants;
 mod process;
 mod random;
+mod release;
 mod statistics;
 
 use std::process::ExitCode;
@@ -30,8 +32,10 @@ fn main() -> ExitCode {
     trials.extend(launcher::trials());
     trials.extend(barriers::trials());
     trials.extend(random::trials(full_matrix));
-    if process::jvm_is_merapi() {
-        trials.extend([cache::trials(), ir::trials(), mutants::trials()].into_iter().flatten());
+    trials.extend(process::jvm_is_merapi().then(cache::trials).unwrap_or_default());
+    // Snapshots and mutants are made from what the oldest JDK compiles.
+    if process::jvm_is_merapi() && release::release() == merapi_options::RELEASES[0] {
+        trials.extend([ir::trials(), mutants::trials()].into_iter().flatten());
     }
     libtest_mimic::run(&arguments, trials).exit_code()
 }

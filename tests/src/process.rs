@@ -21,9 +21,14 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the crate is inside the workspace")
 }
 
-/// A directory under `target/` that lasts from run to run.
+/// A directory under `target/` that lasts from run to run. Each JDK has its own.
 pub fn scratch() -> &'static Path {
-    Path::new(env!("CARGO_TARGET_TMPDIR"))
+    static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("jdk-{}", crate::release::release()));
+        std::fs::create_dir_all(&directory).expect("the target directory can be written");
+        directory
+    });
+    &DIRECTORY
 }
 
 /// The `XDG_CACHE_HOME` of the runs that have none of their own. It is empty when the tests begin.

@@ -32,6 +32,7 @@ pub fn runtime(options: &Options) -> Settings {
     Settings {
         stack_size: options.thread_stack_size.filter(|&size| size > 0).map_or(DEFAULT_STACK_SIZE, |size| size as usize),
         preview_enabled: options.enable_preview,
+        finalization: options.finalization,
         verify: options.verification != Verification::None,
         // A log or an agent would show the classes come early, and a patch may not load at all.
         loads_ahead: options.class_log.is_none()

@@ -1,9 +1,10 @@
 //! Every method that the VM implements itself.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use merapi_runtime::{Method, NativeFunction};
+use merapi_runtime::{Method, NativeFunction, jdk};
 
 use super::Native;
 
@@ -13,6 +14,7 @@ static TABLES: &[&[Native]] = &[
     crate::invoke::natives::NATIVES,
     crate::lang::object::NATIVES,
     crate::lang::references::NATIVES,
+    crate::lang::stack_walker::NATIVES,
     crate::lang::system::NATIVES,
     crate::lang::threads::NATIVES,
     crate::lang::throwable::NATIVES,
@@ -30,8 +32,17 @@ static TABLES: &[&[Native]] = &[
     crate::unsafe_access::values::NATIVES,
 ];
 
+/// The tables for some releases only. An entry replaces even a method that has bytecode.
+#[rustfmt::skip]
+static BY_RELEASE: &[(RangeInclusive<u32>, &[Native])] = &[
+    (17..=17, crate::lang::object::NATIVES_OF_17),
+    (17..=21, crate::reflect::class::NATIVES_BEFORE_25),
+    (21..=25, crate::lang::virtual_threads::NATIVES),
+];
+
 static BY_NAME: LazyLock<HashMap<[&[u8]; 3], &Native>> = LazyLock::new(|| {
-    let natives = TABLES.iter().copied().flatten();
+    let natives = BY_RELEASE.iter().filter(|(releases, _)| releases.contains(&jdk::release())).map(|(_, table)| table);
+    let natives = TABLES.iter().chain(natives).copied().flatten();
     natives.map(|native| ([native.class, native.name, native.descriptor].map(str::as_bytes), native)).collect()
 });
 

@@ -1,4 +1,4 @@
-//! Brings up the class library of JDK 17, in the order that its static initialisers depend on.
+//! Brings up the class library, in the order that its static initialisers depend on.
 
 mod module_graph;
 mod properties;
@@ -57,7 +57,7 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     threads::create_main_thread(thread)?;
     vm().prepare_to_throw(thread)?;
     throwable::make_spare_errors(thread)?;
-    // `Method` opens core reflection to the JDK, and `Finalizer` starts the two threads that serve references.
+    // `Method` opens core reflection to the JDK, and `Finalizer` provides the two threads that serve references.
     initialize(thread, &[&jdk::MODULE, &REFLECT_METHOD, &jdk::FINALIZER])?;
     signals::prepare();
     INIT_PHASE_1.call(thread, &[])?;

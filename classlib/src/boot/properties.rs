@@ -3,7 +3,7 @@
 use std::ffi::{CString, OsStr, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 
-use merapi_options::{ExecutionMode, Properties};
+use merapi_options::{Action, ExecutionMode, Main, Properties};
 use merapi_runtime::{Handle, Result, Thread, jdk, known_classes, known_methods, string};
 
 use crate::binding::{Env, Reference};
@@ -54,6 +54,9 @@ fn all_properties() -> Properties {
         properties.set("sun.management.compiler", "Merapi Cranelift Compiler");
     }
     options().properties.iter().for_each(|(name, value)| properties.set(name, value));
+    if matches!(options().action, Action::Run(Main::Source(_))) && jdk::release() >= 25 {
+        properties.set("sun.java.launcher.mode", "source");
+    }
     // The command line cannot change these.
     properties.set("java.vm.specification.name", "Java Virtual Machine Specification");
     properties.set("java.vm.specification.vendor", "Oracle Corporation");

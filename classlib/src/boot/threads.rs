@@ -1,9 +1,10 @@
 //! The first thread groups, and the `java.lang.Thread` of a thread that Java code did not create.
 
+use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{OnceLock, mpsc};
 
 use merapi_runtime::jdk::{self, THREAD};
-use merapi_runtime::thread::{self, ThreadKind};
+use merapi_runtime::thread::{self, JavaStatus, ThreadKind};
 use merapi_runtime::{Handle, Result, Root, Thread, Value, abort_boot, known_classes, known_methods, string, vm};
 
 const NORMAL_PRIORITY: i32 = 5;
@@ -19,6 +20,8 @@ known_methods! {
     NEW_UNNAMED_THREAD = THREAD."<init>" "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V";
 }
 
+/// Since JDK 21, Java code numbers threads by adding to this.
+pub static NEXT_THREAD_ID: AtomicI64 = AtomicI64::new(0);
 static SYSTEM_GROUP: OnceLock<Root> = OnceLock::new();
 static MAIN_GROUP: OnceLock<Root> = OnceLock::new();
 
@@ -45,26 +48,33 @@ pub(super) fn create_main_thread(thread: &mut Thread) -> Result<()> {
         let root = vm().roots.add(Some(group.get(thread)));
         let _ = cell.set(thread.require_metadata(root)?);
     }
-    // `System.initPhase1` adds it to its group.
-    construct_own_object(thread, ThreadPlace { group: Some(main), name: Some(name), kind: ThreadKind::User }).map(drop)
+    // In JDK 17, `System.initPhase1` adds it to its group.
+    let place = ThreadPlace { group: Some(main), name: Some(name), kind: ThreadKind::User };
+    let id = construct_own_object(thread, place)?.get(thread).get(&jdk::THREAD_ID);
+    NEXT_THREAD_ID.store(id + 1, Ordering::Relaxed);
+    Ok(())
 }
 
 /// The constructor copies from the current thread, which is the one being constructed, so that comes alive first.
 fn construct_own_object(thread: &mut Thread, place: ThreadPlace) -> Result<Handle> {
     let class = THREAD.initialized(thread)?;
     let object = thread.new_instance(class)?;
-    object.get(thread).set(&jdk::THREAD_PRIORITY, NORMAL_PRIORITY);
+    jdk::THREAD_PRIORITY.set(object.get(thread), NORMAL_PRIORITY);
     thread.adopt(object, place.kind);
     let constructor = if place.name.is_some() { &NEW_NAMED_THREAD } else { &NEW_UNNAMED_THREAD }.get(thread)?;
     thread.call(constructor, &[object.into(), place.group.into(), Value::Reference(place.name)])?;
-    object.get(thread).set(&jdk::THREAD_DAEMON, place.kind == ThreadKind::Daemon);
+    jdk::THREAD_DAEMON.set(object.get(thread), place.kind == ThreadKind::Daemon);
+    jdk::THREAD_STATUS.set(object.get(thread), JavaStatus::Runnable as i32);
     Ok(object)
 }
 
 /// Gives a thread that has none a live `java.lang.Thread`.
 pub fn adopt_new_thread(thread: &mut Thread, place: ThreadPlace) -> Result<Handle> {
     let object = construct_own_object(thread, place)?;
-    ADD_THREAD.call(thread, &[place.group.into(), object.into()])?;
+    // Later JDKs find the members of a group by asking for all threads.
+    if jdk::release() < 21 {
+        ADD_THREAD.call(thread, &[place.group.into(), object.into()])?;
+    }
     Ok(object)
 }
 
@@ -76,7 +86,7 @@ pub fn start_system_thread(thread: &mut Thread, name: &'static str, body: fn(&mu
         let Ok(name) = string::from_str(thread, name) else { return };
         let place = ThreadPlace { group, name: Some(name), kind: ThreadKind::Daemon };
         let Ok(object) = adopt_new_thread(thread, place) else { return };
-        object.get(thread).set(&jdk::THREAD_PRIORITY, SYSTEM_PRIORITY);
+        jdk::THREAD_PRIORITY.set(object.get(thread), SYSTEM_PRIORITY);
         let _ = alive.send(());
         body(thread);
     });

@@ -60,11 +60,16 @@ pub(super) fn set_method(
         // The class library wants a virtual call to be that of a class, though the method is inherited from an interface.
         _ => (INVOKE_VIRTUAL, holder),
     };
+    member.get(thread).set(&jdk::MEMBER_NAME_VM_METHOD, method.id().bits() as i32);
+    set_resolved(thread, member, class, kind, method_flags(method));
+}
+
+/// The flags of a `MemberName` for the method, without a reference kind.
+pub fn method_flags(method: &Method) -> i32 {
     let modifiers = if method.polymorphic.is_some() { method.access.0 & !Access::VARARGS } else { method.access.0 };
     let sort = if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
     let sensitivity = if method.has(Annotation::CallerSensitive) { CALLER_SENSITIVE } else { 0 };
-    member.get(thread).set(&jdk::MEMBER_NAME_VM_METHOD, method.id().bits() as i32);
-    set_resolved(thread, member, class, kind, i32::from(modifiers) | sort | sensitivity);
+    i32::from(modifiers) | sort | sensitivity
 }
 
 pub(super) fn set_field(thread: &Thread, member: Handle, field: &'static Field, is_setter: bool) {

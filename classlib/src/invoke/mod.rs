@@ -8,5 +8,5 @@ pub mod natives;
 mod resolve;
 mod upcalls;
 
-pub use member_name::init_member_name;
+pub use member_name::{init_member_name, method_flags};
 pub use upcalls::{dynamic_constant, link_call_site, link_polymorphic, method_handle, method_type};

@@ -1,6 +1,6 @@
 //! Resolving the member of a method handle, as the instruction of its kind would.
 
-use merapi_runtime::classfile::{descriptor, mutf8};
+use merapi_runtime::classfile::descriptor;
 use merapi_runtime::link::{self, Resolver};
 use merapi_runtime::{Arguments, Class, Field, Method, Polymorphic, Result, Thread, Thrown, Value, jdk};
 
@@ -20,7 +20,8 @@ impl Symbol<'_> {
     pub fn field(&self, thread: &mut Thread) -> Result<&'static Field> {
         self.holder.link(thread)?;
         let field = self.holder.find_field(self.name, self.descriptor);
-        let field = field.ok_or_else(|| thread.throw(&jdk::NO_SUCH_FIELD_ERROR, mutf8::display(self.name)))?;
+        let missing = || jdk::missing_field(self.holder, self.name, self.descriptor);
+        let field = field.ok_or_else(|| thread.throw(&jdk::NO_SUCH_FIELD_ERROR, missing()))?;
         self.caller.map_or(Ok(()), |caller| Resolver::new(thread, caller).constrain_field(field))?;
         Ok(field)
     }

@@ -23,8 +23,13 @@ known_methods! {
         "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/lang/Object;)\
          Ljava/lang/invoke/MemberName;";
     LINK_CONSTANT = NATIVES."linkDynamicConstant"
-        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+        "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
     LINK_CALL_SITE = NATIVES."linkCallSite"
+        "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)\
+         Ljava/lang/invoke/MemberName;";
+    LINK_CONSTANT_17 = NATIVES."linkDynamicConstant"
+        "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    LINK_CALL_SITE_17 = NATIVES."linkCallSite"
         "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;[Ljava/lang/Object;)\
          Ljava/lang/invoke/MemberName;";
 }
@@ -126,7 +131,7 @@ fn bootstrap_arguments(
     caller: Edition,
     index: u16,
     dynamic: DynamicRef<'static>,
-) -> Result<[Value; 6]> {
+) -> Result<Vec<Value>> {
     let bootstrap = caller.file().bootstrap_method(dynamic.bootstrap);
     let bootstrap = bootstrap.ok_or_else(|| throw_malformed(thread, caller.class))?;
     let handle = constant_object(thread, caller, bootstrap.method_handle)?;
@@ -142,15 +147,12 @@ fn bootstrap_arguments(
             Some(thread.new_array_from(object, several, |_, &each| Ok(each))?)
         }
     };
-    let index = i32::from(index);
-    Ok([
-        caller.class.mirror_handle().into(),
-        index.into(),
-        handle.into(),
-        name.into(),
-        result_type.into(),
-        packed.into(),
-    ])
+    let mut arguments =
+        vec![caller.class.mirror_handle().into(), handle.into(), name.into(), result_type.into(), packed.into()];
+    if jdk::release() == 17 {
+        arguments.insert(1, i32::from(index).into());
+    }
+    Ok(arguments)
 }
 
 /// Wraps the pending exception in a `BootstrapMethodError`, unless it is an `Error` already.
@@ -165,7 +167,8 @@ pub fn dynamic_constant(
     constant: DynamicRef<'static>,
 ) -> Result<Option<Handle>> {
     let arguments = bootstrap_arguments(thread, caller, index, constant);
-    let value = arguments.and_then(|arguments| LINK_CONSTANT.call(thread, &arguments));
+    let link = if jdk::release() == 17 { &LINK_CONSTANT_17 } else { &LINK_CONSTANT };
+    let value = arguments.and_then(|arguments| link.call(thread, &arguments));
     value.map(Value::object).map_err(|thrown| blame_bootstrap(thread, thrown))
 }
 
@@ -173,7 +176,7 @@ pub fn link_call_site(thread: &mut Thread, caller: Edition, index: u16, site: Dy
     let linkage = caller.is_original().then(|| super::direct::link(thread, caller.class, site).transpose());
     let linkage = linkage.flatten().unwrap_or_else(|| {
         let arguments = bootstrap_arguments(thread, caller, index, site)?;
-        call_for_linkage(thread, &LINK_CALL_SITE, &arguments)
+        call_for_linkage(thread, if jdk::release() == 17 { &LINK_CALL_SITE_17 } else { &LINK_CALL_SITE }, &arguments)
     });
     linkage.map_err(|thrown| blame_bootstrap(thread, thrown))
 }

@@ -13,7 +13,9 @@ pub fn new_direct_buffer(thread: &mut Thread, address: usize, capacity: i64) -> 
         thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, format_args!("A buffer cannot have a capacity of {capacity}"))
     })?;
     let class = DIRECT_BYTE_BUFFER.load(thread)?;
-    thread.construct(class, "(JI)V", &[(address as i64).into(), capacity.into()])
+    let (descriptor, capacity) =
+        if jdk::release() < 21 { ("(JI)V", capacity.into()) } else { ("(JJ)V", i64::from(capacity).into()) };
+    thread.construct(class, descriptor, &[(address as i64).into(), capacity])
 }
 
 fn direct(thread: &Thread, buffer: Option<Handle>) -> Option<Obj<'_>> {

@@ -63,3 +63,21 @@ unsafe extern "C" fn JVM_FindLibraryEntry(library: *mut c_void, name: *const c_c
 extern "C" fn JVM_IsSupportedJNIVersion(version: c_int) -> u8 {
     super::is_supported_version(version).into()
 }
+
+/// For `libjimage`, to read a compressed image.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_LoadZipLibrary() -> *mut c_void {
+    let path = CString::new(crate::java_home().join("lib/libzip.so").into_os_string().into_vec());
+    path.ok().and_then(|path| open(&path).ok()).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsStaticallyLinked() -> bool {
+    false
+}
+
+/// The JDK has a linker of its own for both processors.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsForeignLinkerSupported() -> bool {
+    true
+}

@@ -12,6 +12,8 @@ use crate::binding;
 
 known_methods! {
     FIND_NATIVE = CLASS_LOADER."findNative" "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
+    FIND_AND_CHECK_NATIVE = CLASS_LOADER."findNative"
+        "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J";
 }
 
 /// What to run for a native method that has not been registered.
@@ -29,7 +31,14 @@ pub fn link_native(thread: &mut Thread, method: &'static Method) -> Result<Nativ
         let function = thread.scope(|thread| {
             let loader = thread.root_nullable(method.class().loader.object(thread));
             let name = string::from_str(thread, name)?;
-            FIND_NATIVE.call(thread, &[loader.into(), name.into()]).map(Value::long)
+            if jdk::release() < 25 {
+                return FIND_NATIVE.call(thread, &[loader.into(), name.into()]).map(Value::long);
+            }
+            // JDK 25 asks whether the class may use native code.
+            let (class, java_name) = (method.class().mirror_handle(), string::from_mutf8(thread, method.name())?);
+            FIND_AND_CHECK_NATIVE
+                .call(thread, &[loader.into(), class.into(), name.into(), java_name.into()])
+                .map(Value::long)
         })?;
         if function != 0 {
             return downcall::bind(thread, method, function as usize);

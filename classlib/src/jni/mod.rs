@@ -19,6 +19,7 @@ mod strings;
 mod support;
 mod table;
 mod types;
+mod versions;
 
 pub use buffers::new_direct_buffer;
 pub use invocation::{JavaVm, java_vm};
@@ -27,15 +28,11 @@ pub use linking::link_native;
 use merapi_runtime::Result;
 pub use table::functions;
 pub(crate) use types::items;
+use versions::is_supported_version;
 
 const JNI_OK: i32 = 0;
 const JNI_ERR: i32 = -1;
 const JNI_VERSION_1_1: i32 = 0x1_0001;
-const JNI_VERSION_10: i32 = 0xA_0000;
-
-fn is_supported_version(version: i32) -> bool {
-    matches!(version, JNI_VERSION_1_1 | 0x1_0002 | 0x1_0004 | 0x1_0006 | 0x1_0008 | 0x9_0000 | JNI_VERSION_10)
-}
 
 /// The result of a function that reports failure by a negative number, besides the pending exception.
 fn status(outcome: Result<()>) -> Result<i32> {

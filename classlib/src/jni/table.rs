@@ -6,7 +6,7 @@ use merapi_runtime::{Handle, Primitive};
 
 use super::calls::{CONSTRUCT, NONVIRTUAL, STATIC, VIRTUAL, forms};
 use super::types::JniType;
-use super::{JNI_VERSION_10, arrays, buffers, classes, exceptions, fields, invocation, linking, objects, strings};
+use super::{arrays, buffers, classes, exceptions, fields, invocation, linking, objects, strings, versions};
 use crate::binding::{Entry, FunctionTable, entry};
 
 /// What a `JNIEnv` points at.
@@ -34,6 +34,7 @@ fn entries() -> Vec<Entry> {
     table.extend(strings_and_object_arrays());
     table.extend((0..5).flat_map(|function| primitives.map(|functions| functions[function])));
     table.extend(closing());
+    table.extend(versions::later_functions());
     table
 }
 
@@ -65,14 +66,10 @@ fn for_each_primitive() -> [[Entry; 5]; 8] {
     [boolean, byte, char, short, of::<i32, i32>(), of::<i64, i64>(), of::<f32, i32>(), of::<f64, i64>()]
 }
 
-extern "C" fn version() -> i32 {
-    JNI_VERSION_10
-}
-
 fn opening() -> Vec<Entry> {
     let reserved = [std::ptr::null(); 4];
     let functions = [
-        version as Entry,
+        versions::newest as Entry,
         entry(classes::define),
         entry(classes::find),
         entry(classes::from_reflected_method),

@@ -27,6 +27,19 @@ absent! {
     JVM_LookupLambdaProxyClassFromArchive JVM_RegisterLambdaProxyClassForArchiving
 }
 
+// The Java methods behind these are in the VM's own tables, so libjava never calls them.
+absent! {
+    JVM_CallStackWalk JVM_CurrentCarrierThread JVM_ExpandStackFrameInfo JVM_MoreStackWalk JVM_ScopedValueCache
+    JVM_SetCurrentThread JVM_SetScopedValueCache JVM_SetStackWalkContinuation JVM_VirtualThreadDisableSuspend
+    JVM_VirtualThreadEnd JVM_VirtualThreadHideFrames JVM_VirtualThreadMount JVM_VirtualThreadPinnedEvent
+    JVM_VirtualThreadStart JVM_VirtualThreadUnmount
+}
+
+// Only an agent that attaches to a running VM leads here.
+absent! {
+    JVM_PrintWarningAtDynamicAgentLoad
+}
+
 // Only libverify calls these, and only HotSpot calls libverify: Merapi's own verifier takes old class files too.
 absent! {
     JVM_FindClassFromClass JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers

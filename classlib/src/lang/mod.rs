@@ -13,5 +13,7 @@ pub(crate) mod stack_trace;
 pub(crate) mod stack_walker;
 pub(crate) mod system;
 pub(crate) mod thread_dump;
+mod thread_snapshot;
 pub(crate) mod threads;
 pub(crate) mod throwable;
+pub(crate) mod virtual_threads;

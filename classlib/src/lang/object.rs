@@ -9,11 +9,15 @@ use crate::{export, natives};
 
 pub static NATIVES: &[Native] = natives! {
     "java/lang/Object" {
-        "wait" "(J)V" => wait;
+        "wait0" "(J)V" => wait;
         "notify" "()V" => notify;
         "notifyAll" "()V" => notify_all;
     }
     "java/lang/String" { "intern" "()Ljava/lang/String;" => intern; }
+};
+
+pub static NATIVES_OF_17: &[Native] = natives! {
+    "java/lang/Object" { "wait" "(J)V" => wait; }
 };
 
 export! {
@@ -31,7 +35,8 @@ pub(super) fn timeout(thread: &mut Thread, milliseconds: i64) -> Result<Duration
 
 fn wait(thread: &mut Thread, object: Handle, milliseconds: i64) -> Result<()> {
     let timeout = Some(timeout(thread, milliseconds)?).filter(|timeout| !timeout.is_zero());
-    monitor::wait(thread, object, timeout)
+    // SAFETY: this is the whole of a native method, which has changed nothing so far.
+    unsafe { monitor::wait(thread, object, timeout) }
 }
 
 fn notify(thread: &mut Thread, object: Handle) -> Result<()> {

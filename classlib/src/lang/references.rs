@@ -1,7 +1,7 @@
 //! `java.lang.ref`: the list of references that the collector has cleared, and tests that keep no referent alive.
 
 use merapi_runtime::memory::collection;
-use merapi_runtime::{Handle, Result, Thread, jdk};
+use merapi_runtime::{Handle, Result, Thread, jdk, vm};
 
 use crate::binding::Native;
 use crate::{export, natives};
@@ -11,12 +11,15 @@ pub static NATIVES: &[Native] = natives! {
         "refersTo0" "(Ljava/lang/Object;)Z" => refers_to;
         "clear0" "()V" => clear;
     }
+    "java/lang/ref/PhantomReference" { "clear0" "()V" => clear; }
 };
 
 export! {
     JVM_ReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
     JVM_PhantomReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
     JVM_ReferenceClear => clear(Handle) -> ();
+    JVM_IsFinalizationEnabled => is_finalization_enabled() -> bool;
+    JVM_ReportFinalizationComplete => note_finalized() -> ();
     JVM_HasReferencePendingList => has_pending() -> bool;
     JVM_GetAndClearReferencePendingList => take_pending() -> Option<Handle>;
     JVM_WaitForReferencePendingList => wait_for_pending() -> ();
@@ -41,5 +44,14 @@ fn take_pending(thread: &mut Thread) -> Result<Option<Handle>> {
 
 fn wait_for_pending(thread: &mut Thread) -> Result<()> {
     collection::wait_for_pending_references(thread);
+    Ok(())
+}
+
+fn is_finalization_enabled(_: &mut Thread) -> Result<bool> {
+    Ok(vm().settings.finalization)
+}
+
+/// Only the flight recorder's statistics want to know.
+fn note_finalized(_: &mut Thread) -> Result<()> {
     Ok(())
 }

@@ -77,7 +77,7 @@ fn stack_context(thread: &mut Thread) -> Result<Option<Handle>> {
 }
 
 fn inherited_context(thread: &mut Thread) -> Result<Option<Handle>> {
-    Ok(thread.root_nullable(thread.object().and_then(|object| object.get(&jdk::THREAD_INHERITED_CONTEXT))))
+    Ok(thread.root_nullable(thread.current_object().and_then(|object| object.get(&jdk::THREAD_INHERITED_CONTEXT))))
 }
 
 fn class_context(thread: &mut Thread) -> Result<Handle> {

@@ -8,10 +8,17 @@ export! {
     JVM_IsSharingEnabled => never() -> bool;
     JVM_IsCDSDumpingEnabled => never() -> bool;
     JVM_IsDumpingClassList => never() -> bool;
+    JVM_NeedsClassInitBarrierForCDS => never() -> bool;
 }
 
 fn never(_: &mut Thread) -> Result<bool> {
     Ok(false)
+}
+
+/// The three questions above, as bits.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_GetCDSConfigStatus() -> i32 {
+    0
 }
 
 /// Fixes the iteration order of `Set.of` and `Map.of`. With zero, the JDK takes a seed from the clock.

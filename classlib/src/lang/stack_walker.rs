@@ -7,15 +7,19 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use merapi_runtime::classfile::mutf8;
-use merapi_runtime::{Annotation, Handle, JavaFrame, Result, Thread, jdk, known_classes, known_methods};
+use merapi_runtime::thread::continuation;
+use merapi_runtime::{Annotation, Handle, JavaFrame, Result, Thread, jdk, known_classes, known_methods, string};
 
 use super::stack_trace;
-use crate::{export, invoke};
+use crate::binding::Native;
+use crate::{export, invoke, natives, reflect};
 
 const CLASSES_ONLY: i64 = 0x2;
 const FOR_CALLER_CLASS: i64 = 0x4;
 const SHOW_HIDDEN: i64 = 0x20;
 const LIVE_FRAMES: i64 = 0x100;
+/// Among the flags of a `ClassFrameInfo`.
+const HIDDEN_MEMBER: i32 = 1 << 22;
 
 known_classes! {
     STACK_WALKER = "java/lang/StackWalker";
@@ -26,13 +30,37 @@ known_methods! {
     DO_STACK_WALK = ABSTRACT_WALKER."doStackWalk" "(JIIII)Ljava/lang/Object;";
 }
 
+pub static NATIVES: &[Native] = natives! {
+    "java/lang/StackStreamFactory$AbstractStackWalker" {
+        "callStackWalk" "(JIII[Ljava/lang/Object;)Ljava/lang/Object;" => begin_17;
+        "callStackWalk"
+            "(JILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;"
+            => begin_21;
+        "callStackWalk"
+            "(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;"
+            => begin_25;
+        "fetchStackFrames" "(JJII[Ljava/lang/Object;)I" => fetch_more;
+        "fetchStackFrames" "(IJIII[Ljava/lang/Object;)I" => fetch_more_25;
+        "setContinuation" "(J[Ljava/lang/Object;Ljdk/internal/vm/Continuation;)V" => turn_to;
+    }
+    "java/lang/StackFrameInfo" { "expandStackFrameInfo" "()V" => expand; }
+};
+
 export! {
-    JVM_CallStackWalk => begin(Handle, i64, i32, i32, i32, Handle) -> Option<Handle>;
-    JVM_MoreStackWalk => fetch_more(Handle, i64, i64, i32, i32, Handle) -> i32;
     JVM_InitStackTraceElement => fill_element(Handle, Handle) -> ();
 }
 
+/// The frames to fetch, and where to put them.
+#[derive(Clone, Copy)]
+struct Batch {
+    mode: i64,
+    count: i32,
+    start: i32,
+    buffer: Handle,
+}
+
 struct Walk {
+    mode: i64,
     /// The number of frames that the first batch passed.
     passed: usize,
     rest: Option<VecDeque<JavaFrame>>,
@@ -56,7 +84,12 @@ fn visible_frames(thread: &Thread, mode: i64, inner: usize) -> impl Iterator<Ite
     frames.skip_while(is_machinery).filter(move |frame| mode & SHOW_HIDDEN != 0 || !frame.method.is_hidden())
 }
 
-fn begin(
+fn frozen_frames(thread: &Thread, mode: i64, frozen: Handle) -> VecDeque<JavaFrame> {
+    let frames = continuation::inspect(thread, frozen.get(thread)).frames.into_iter();
+    frames.filter(|frame| mode & SHOW_HIDDEN != 0 || !frame.method.is_hidden()).collect()
+}
+
+fn begin_17(
     thread: &mut Thread,
     walker: Handle,
     mode: i64,
@@ -65,10 +98,56 @@ fn begin(
     start: i32,
     buffer: Handle,
 ) -> Result<Option<Handle>> {
+    begin(thread, walker, skip, None, Batch { mode, count, start, buffer })
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are those of the Java method")]
+fn begin_21(
+    thread: &mut Thread,
+    walker: Handle,
+    mode: i64,
+    skip: i32,
+    _scope: Option<Handle>,
+    frozen: Option<Handle>,
+    count: i32,
+    start: i32,
+    buffer: Handle,
+) -> Result<Option<Handle>> {
+    begin(thread, walker, skip, frozen, Batch { mode, count, start, buffer })
+}
+
+#[expect(clippy::too_many_arguments, reason = "they are those of the Java method")]
+fn begin_25(
+    thread: &mut Thread,
+    walker: Handle,
+    mode: i32,
+    skip: i32,
+    _scope: Option<Handle>,
+    frozen: Option<Handle>,
+    end: i32,
+    start: i32,
+    buffer: Handle,
+) -> Result<Option<Handle>> {
+    begin(thread, walker, skip, frozen, Batch { mode: mode.into(), count: end - start, start, buffer })
+}
+
+/// Walks a frozen continuation, or else the current thread.
+fn begin(
+    thread: &mut Thread,
+    walker: Handle,
+    skip: i32,
+    frozen: Option<Handle>,
+    wanted: Batch,
+) -> Result<Option<Handle>> {
+    let Batch { mode, count, start, .. } = wanted;
     if mode & LIVE_FRAMES != 0 {
         return Err(thread.throw(&jdk::UNSUPPORTED_OPERATION_EXCEPTION, "Merapi does not show locals and operands"));
     }
-    let batch: Vec<JavaFrame> = visible_frames(thread, mode, 0).skip(skip as usize).take(count as usize).collect();
+    let mut rest = frozen.map(|frozen| frozen_frames(thread, mode, frozen));
+    let batch: Vec<JavaFrame> = match &mut rest {
+        Some(rest) => rest.drain(..rest.len().min((skip + count) as usize)).skip(skip as usize).collect(),
+        None => visible_frames(thread, mode, 0).skip(skip as usize).take(count as usize).collect(),
+    };
     let sensitive = batch.first().filter(|frame| frame.method.has(Annotation::CallerSensitive));
     if let Some(JavaFrame { method, .. }) = sensitive.filter(|_| mode & FOR_CALLER_CLASS != 0) {
         let name = mutf8::display(&[method.name(), method.descriptor()].concat());
@@ -76,10 +155,11 @@ fn begin(
             format!("StackWalker::getCallerClass called from @CallerSensitive {}.{name} method", method.class());
         return Err(thread.throw(&jdk::UNSUPPORTED_OPERATION_EXCEPTION, message));
     }
-    let end = fill_buffer(thread, mode, &batch, start, buffer)?;
+    let end = fill_buffer(thread, &batch, wanted)?;
+    let count = if jdk::release() < 25 { count } else { end - start };
     let method = DO_STACK_WALK.get(thread)?;
     let anchor = WALKS.with_borrow_mut(|walks| {
-        walks.push(Walk { passed: skip as usize + batch.len(), rest: None });
+        walks.push(Walk { mode, passed: skip as usize + batch.len(), rest });
         walks.len() as i64
     });
     let result =
@@ -99,20 +179,50 @@ fn fetch_more(
 ) -> Result<i32> {
     let batch = WALKS.with_borrow_mut(|walks| {
         let inner = walks.len().checked_sub(anchor as usize)?;
-        let Walk { passed, rest } = walks.get_mut((anchor as usize).checked_sub(1)?)?;
+        let Walk { passed, rest, .. } = walks.get_mut((anchor as usize).checked_sub(1)?)?;
         let rest = rest.get_or_insert_with(|| visible_frames(thread, mode, inner).skip(*passed).collect());
         Some(rest.drain(..rest.len().min(count as usize)).collect::<Vec<_>>())
     });
     let batch = batch.ok_or_else(|| thread.throw(&jdk::INTERNAL_ERROR, "doStackWalk: corrupted buffers"))?;
-    fill_buffer(thread, mode, &batch, start, buffer)
+    fill_buffer(thread, &batch, Batch { mode, count, start, buffer })
+}
+
+/// Gives the number of frames, where older JDKs get the index after the last.
+#[expect(clippy::too_many_arguments, reason = "they are those of the Java method")]
+fn fetch_more_25(
+    thread: &mut Thread,
+    walker: Handle,
+    mode: i32,
+    anchor: i64,
+    _last_count: i32,
+    end: i32,
+    start: i32,
+    buffer: Handle,
+) -> Result<i32> {
+    fetch_more(thread, walker, mode.into(), anchor, end - start, start, buffer).map(|end| end - start)
+}
+
+/// Goes on in the continuation that a frozen one was nested in.
+fn turn_to(thread: &mut Thread, _walker: Handle, anchor: i64, _buffer: Handle, frozen: Handle) -> Result<()> {
+    WALKS.with_borrow_mut(|walks| {
+        if let Some(walk) = walks.get_mut((anchor as usize).wrapping_sub(1)) {
+            walk.rest = Some(frozen_frames(thread, walk.mode, frozen));
+        }
+    });
+    Ok(())
 }
 
 /// Stores classes, or fills in `StackFrameInfo`s, from `start` on. Gives the index after the last.
-fn fill_buffer(thread: &mut Thread, mode: i64, frames: &[JavaFrame], start: i32, buffer: Handle) -> Result<i32> {
+fn fill_buffer(thread: &mut Thread, frames: &[JavaFrame], Batch { mode, start, buffer, .. }: Batch) -> Result<i32> {
     if usize::try_from(start).is_ok_and(|start| start + frames.len() > buffer.get(thread).length()) || start < 0 {
         return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, "not enough space in buffers"));
     }
     for (index, frame) in (start as usize..).zip(frames) {
+        if jdk::release() >= 25 {
+            let info = thread.root_nullable(buffer.get(thread).element(index));
+            info.map_or(Ok(()), |info| fill_frame_info(thread, info, mode, *frame))?;
+            continue;
+        }
         let buffer = buffer.get(thread);
         if mode & CLASSES_ONLY != 0 {
             buffer.set_element(index, Some(frame.method.class().mirror(thread)));
@@ -126,9 +236,36 @@ fn fill_buffer(thread: &mut Thread, mode: i64, frames: &[JavaFrame], start: i32,
     Ok(start + frames.len() as i32)
 }
 
+/// Since JDK 25 even a class comes in a `ClassFrameInfo`, and a method needs no `MemberName`.
+fn fill_frame_info(thread: &mut Thread, info: Handle, mode: i64, frame: JavaFrame) -> Result<()> {
+    let mut subject = frame.method.class().mirror_handle();
+    if mode & CLASSES_ONLY == 0 {
+        let class = jdk::RESOLVED_METHOD_NAME.initialized(thread)?;
+        let name = thread.new_instance(class)?;
+        name.get(thread).set(&jdk::RESOLVED_METHOD_CLASS, Some(subject.get(thread)));
+        name.get(thread).set(&jdk::RESOLVED_METHOD_VM_METHOD, frame.method.id().bits() as i32);
+        info.get(thread).set(&jdk::FRAME_INFO_BCI, frame.bci as i32);
+        subject = name;
+    }
+    let (info, hidden) = (info.get(thread), if frame.method.is_hidden() { HIDDEN_MEMBER } else { 0 });
+    info.set(&jdk::FRAME_INFO_SUBJECT, Some(subject.get(thread)));
+    info.set(&jdk::FRAME_INFO_FLAGS, info.get(&jdk::FRAME_INFO_FLAGS) | invoke::method_flags(frame.method) | hidden);
+    Ok(())
+}
+
+fn expand(thread: &mut Thread, info: Handle) -> Result<()> {
+    let method = jdk::frame_info_method(info.get(thread)).ok_or_else(|| thread.throw_null_pointer())?;
+    for (part, text) in [(&jdk::FRAME_INFO_NAME, method.name()), (&jdk::FRAME_INFO_TYPE, method.descriptor())] {
+        if info.get(thread).get(part).is_none() {
+            reflect::fill(thread, info, part, |thread| string::intern_mutf8(thread, text))?;
+        }
+    }
+    Ok(())
+}
+
 fn fill_element(thread: &mut Thread, element: Handle, info: Handle) -> Result<()> {
     let bci = info.get(thread).get(&jdk::FRAME_INFO_BCI) as u32;
-    let method = info.get(thread).get(&jdk::FRAME_INFO_MEMBER).and_then(jdk::member_method);
+    let method = jdk::frame_info_method(info.get(thread));
     let method = method.ok_or_else(|| thread.throw_null_pointer())?;
     stack_trace::fill_element(thread, element, JavaFrame { method, bci })
 }

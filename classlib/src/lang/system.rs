@@ -88,6 +88,25 @@ extern "C" fn JVM_IsUseContainerSupport() -> bool {
     true
 }
 
+/// Whether a control group limits the process, or it cannot change the groups, as in a container.
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsContainerized() -> bool {
+    // SAFETY: zeros are a valid `statvfs`, which is all that the calls write to.
+    let (is_read_only, memory, processors) = unsafe {
+        let mut groups: libc::statvfs = std::mem::zeroed();
+        libc::statvfs(c"/sys/fs/cgroup".as_ptr(), &mut groups);
+        let memory = libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE);
+        (groups.f_flag & libc::ST_RDONLY != 0, memory as usize, libc::sysconf(libc::_SC_NPROCESSORS_ONLN) as usize)
+    };
+    let has_fewer_processors = std::thread::available_parallelism().is_ok_and(|count| count.get() < processors);
+    is_read_only || has_fewer_processors || merapi_runtime::heap::available_memory() < memory
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_IsPreviewEnabled() -> bool {
+    vm().settings.preview_enabled
+}
+
 /// Milliseconds since the whole heap was last collected.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_MaxObjectInspectionAge() -> i64 {

@@ -54,18 +54,22 @@ fn describe_lock(verb: &str, object: Obj<'_>) -> String {
 fn describe(thread: &Thread, object: Obj<'_>) -> Vec<String> {
     let name = name_of(object);
     let daemon = if thread.kind() == ThreadKind::Daemon { " daemon" } else { "" };
-    let (id, priority) = (object.get(&jdk::THREAD_ID), object.get(&jdk::THREAD_PRIORITY));
-    let status = object.get(&jdk::THREAD_STATUS);
+    let (id, priority) = (object.get(&jdk::THREAD_ID), jdk::THREAD_PRIORITY.of(object));
+    let status = jdk::THREAD_STATUS.of(object);
     let state = STATES.iter().find(|(known, _)| *known as i32 == status).map_or("TERMINATED", |(_, state)| state);
     let mut lines = vec![
         format!("\n\"{name}\" #{id}{daemon} prio={priority} nid={:#x}", thread.os_id),
         format!("   java.lang.Thread.State: {state}"),
     ];
-    let mut frames = thread.java_frames().take(stack_trace::depth_limit()).map(stack_trace::describe);
+    let mut frames = thread.platform_frames().take(stack_trace::depth_limit()).map(stack_trace::describe);
     lines.extend(frames.next());
     let verb = if status == JavaStatus::Blocked as i32 { "waiting to lock" } else { "waiting on" };
     lines.extend(monitor::awaited(thread).map(|object| describe_lock(verb, object)));
     lines.extend(frames);
+    if let Some(carried) = thread.current_object().filter(|_| thread.carrier_position().is_some()) {
+        lines.push(format!("   Mounted virtual thread #{}", carried.get(&jdk::THREAD_ID)));
+        lines.extend(thread.java_frames().take(stack_trace::depth_limit()).map(stack_trace::describe));
+    }
     lines.extend(monitor::held(thread).map(|object| describe_lock("locked", object)));
     lines
 }

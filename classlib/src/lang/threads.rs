@@ -1,12 +1,14 @@
 //! `java.lang.Thread`.
 
 use std::ffi::CString;
+use std::time::Duration;
 
 use merapi_runtime::thread::Signals;
 use merapi_runtime::{Handle, JavaFrame, Result, Thread, World, jdk, monitor, string, vm};
 
 use super::{object, stack_trace};
 use crate::binding::Native;
+use crate::boot::threads::NEXT_THREAD_ID;
 use crate::{export, natives};
 
 /// The JDK treats a thread's stack size as a hint, so one outside these bounds is brought within them.
@@ -28,6 +30,9 @@ export! {
     JVM_ResumeThread => resume(Handle) -> ();
     JVM_Interrupt => interrupt(Handle) -> ();
     JVM_Sleep => sleep(Option<Handle>, i64) -> ();
+    JVM_SleepNanos => sleep(Option<Handle>, i64) -> ();
+    JVM_GetNextThreadIdOffset => next_id_address() -> i64;
+    JVM_GetStackTrace => stack_trace_of(Handle) -> Option<Handle>;
     JVM_Yield => yield_now() -> ();
     JVM_SetThreadPriority => set_priority(Handle, i32) -> ();
     JVM_SetNativeThreadName => set_native_name(Handle, Handle) -> ();
@@ -36,7 +41,7 @@ export! {
 }
 
 fn current(thread: &mut Thread) -> Result<Option<Handle>> {
-    Ok(thread.root_nullable(thread.object()))
+    Ok(thread.root_nullable(thread.current_object()))
 }
 
 fn is_current(thread: &Thread, object: Handle) -> bool {
@@ -57,7 +62,7 @@ fn start(thread: &mut Thread, object: Handle) -> Result<()> {
         return Err(thread.throw_without_message(&jdk::ILLEGAL_THREAD_STATE_EXCEPTION));
     }
     let name = target.get(&jdk::THREAD_NAME).map(string::to_string).unwrap_or_default();
-    let stack_size = match target.get(&jdk::THREAD_STACK_SIZE) {
+    let stack_size = match jdk::THREAD_STACK_SIZE.of(target) {
         ..=0 => vm().settings.stack_size,
         size => (size as usize).clamp(STACK_SIZES.0, STACK_SIZES.1),
     };
@@ -95,8 +100,13 @@ fn interrupt(thread: &mut Thread, object: Handle) -> Result<()> {
     Ok(())
 }
 
-fn sleep(thread: &mut Thread, _class: Option<Handle>, milliseconds: i64) -> Result<()> {
-    let duration = object::timeout(thread, milliseconds)?;
+fn next_id_address(_: &mut Thread) -> Result<i64> {
+    Ok(NEXT_THREAD_ID.as_ptr() as i64)
+}
+
+/// JDK 17 gives milliseconds. Later ones give nanoseconds, which they have checked.
+fn sleep(thread: &mut Thread, _class: Option<Handle>, time: i64) -> Result<()> {
+    let duration = if jdk::release() < 21 { object::timeout(thread, time)? } else { Duration::from_nanos(time as u64) };
     if duration.is_zero() {
         yield_now(thread)?;
     }
@@ -110,7 +120,7 @@ fn yield_now(thread: &mut Thread) -> Result<()> {
 
 /// Linux gives ordinary threads one priority, so this is only recorded, as in HotSpot.
 fn set_priority(thread: &mut Thread, object: Handle, priority: i32) -> Result<()> {
-    object.get(thread).set(&jdk::THREAD_PRIORITY, priority);
+    jdk::THREAD_PRIORITY.set(object.get(thread), priority);
     Ok(())
 }
 
@@ -133,12 +143,32 @@ fn all_threads(thread: &mut Thread) -> Result<Handle> {
     thread.new_array_from(class, objects, |_, object| Ok(Some(object)))
 }
 
+/// The stopped thread that runs a platform thread or a mounted virtual one, with the frames of that.
+pub(super) fn find_running<'w>(world: &'w World, object: Handle) -> Option<(&'w Thread, Vec<JavaFrame>)> {
+    let carries = |thread: &&Thread| thread.current_object() == Some(object.get(thread));
+    match world.threads().find(|thread| is_current(thread, object)) {
+        Some(thread) => Some((thread, thread.platform_frames().collect())),
+        None => {
+            let carrier = world.threads().find(carries).filter(|thread| thread.carrier_position().is_some())?;
+            Some((carrier, carrier.java_frames().collect()))
+        }
+    }
+}
+
+/// Null for a thread that is not alive, or not mounted.
+fn stack_trace_of(thread: &mut Thread, object: Handle) -> Result<Option<Handle>> {
+    let Some(mut frames) = thread.stop_world(|world| Some(find_running(world, object)?.1)) else { return Ok(None) };
+    frames.retain(|frame| !frame.method.is_hidden());
+    frames.truncate(stack_trace::depth_limit());
+    stack_trace::new_elements(thread, &frames).map(Some)
+}
+
 /// The trace of each thread of an array, or null for one that is not alive.
 fn stack_traces(thread: &mut Thread, _class: Option<Handle>, objects: Handle) -> Result<Handle> {
     let traces: Vec<Option<Vec<JavaFrame>>> = thread.stop_world(|world| {
         let threads: foldhash::HashMap<usize, &Thread> =
             world.threads().filter_map(|thread| Some((thread.object()?.address(), thread))).collect();
-        let frames = |thread: &&Thread| thread.java_frames().take(stack_trace::depth_limit()).collect();
+        let frames = |thread: &&Thread| thread.platform_frames().take(stack_trace::depth_limit()).collect();
         objects.get(world.current()).elements().map(|object| threads.get(&object?.address()).map(frames)).collect()
     });
     let class = jdk::STACK_TRACE_ELEMENT.load(thread)?.array_class(thread)?;

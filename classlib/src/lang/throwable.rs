@@ -96,8 +96,10 @@ pub(crate) fn take_spare_error(thread: &Thread) -> Option<Handle> {
     Some(error)
 }
 
-fn fill_elements(thread: &mut Thread, elements: Handle, throwable: Handle) -> Result<()> {
-    let frames: Vec<JavaFrame> = backtrace(throwable.get(thread)).iter().copied().filter_map(decode).collect();
+/// JDK 17 passes the `Throwable`, and later ones its backtrace.
+fn fill_elements(thread: &mut Thread, elements: Handle, source: Handle) -> Result<()> {
+    let entries = if jdk::release() < 21 { backtrace(source.get(thread)) } else { source.get(thread).as_slice() };
+    let frames: Vec<JavaFrame> = entries.iter().copied().filter_map(decode).collect();
     if frames.len() != elements.get(thread).length() {
         return Err(thread.throw_without_message(&jdk::INDEX_OUT_OF_BOUNDS_EXCEPTION));
     }

@@ -1,6 +1,7 @@
 //! The launcher: boots, does what the command line asks for, and ends the process as `java` would.
 
 mod exit;
+mod main_method;
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -9,10 +10,13 @@ use std::os::unix::ffi::OsStrExt;
 pub use exit::halt;
 use merapi_options::{Action, Main, VersionStyle};
 use merapi_runtime::classfile::BasicType;
-use merapi_runtime::{Handle, Result, Thread, Value, jdk, known_classes, known_methods, link, string};
+use merapi_runtime::{Handle, Result, Thread, Value, jdk, known_classes, known_methods, string};
 
 use crate::library::library;
 use crate::{boot, options};
+
+/// What runs a source file since JDK 25.
+const SOURCE_LAUNCHER: &str = "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher";
 
 known_classes! {
     HELPER = "sun/launcher/LauncherHelper";
@@ -96,6 +100,7 @@ fn argument(thread: &mut Thread, text: &OsStr) -> Result<Option<Handle>> {
 
 fn run_main(thread: &mut Thread, main: &Main) -> Result<()> {
     let (mode, what) = main.launcher_helper_arguments();
+    let what = if matches!(main, Main::Source(_)) && jdk::release() >= 25 { SOURCE_LAUNCHER.as_ref() } else { what };
     let what = argument(thread, what)?;
     let mirror = CHECK_AND_LOAD_MAIN.call(thread, &[true.into(), mode.into(), what.into()]);
     let mirror = mirror.inspect_err(|_| {
@@ -109,9 +114,5 @@ fn run_main(thread: &mut Thread, main: &Main) -> Result<()> {
         return Ok(());
     }
     (library().hooks.before_main)(thread, library().options);
-    class.initialize(thread)?;
-    let method = link::find_method(class, b"main", b"([Ljava/lang/String;)V");
-    let method = method.filter(|method| method.access.is_static());
-    let method = method.ok_or_else(|| thread.throw(&jdk::NO_SUCH_METHOD_ERROR, "main"))?;
-    thread.call(method, &[arguments.into()]).map(drop)
+    main_method::call(thread, class, arguments)
 }

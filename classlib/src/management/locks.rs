@@ -20,7 +20,7 @@ pub struct Obstacle<'w> {
 pub struct Owners<'w>(HashMap<usize, Obj<'w>>);
 
 fn has_status(thread: Obj<'_>, statuses: &[JavaStatus]) -> bool {
-    statuses.iter().any(|&status| thread.get(&jdk::THREAD_STATUS) == status as i32)
+    statuses.iter().any(|&status| jdk::THREAD_STATUS.of(thread) == status as i32)
 }
 
 fn synchronizer_owner(object: Obj<'_>) -> Option<Obj<'_>> {

@@ -7,7 +7,7 @@ mod memory;
 mod notifications;
 pub(crate) mod perf;
 mod pools;
-mod thread_info;
+pub(crate) mod thread_info;
 mod threads;
 
 use std::sync::LazyLock;
@@ -19,19 +19,25 @@ pub(crate) use threads::{thread_ending, thread_started};
 
 use crate::binding::{Entry, FunctionTable, entry};
 
-/// The version of the table that JDK 17 asks for.
-const VERSION: i32 = 0x2003_0000;
+/// Where the table of JDK 17 has the allocation of all threads, and where later ones have it, moving up the rest.
+const TOTAL_ALLOCATION: (usize, usize) = (32, 9);
 /// A bit for each optional feature, in the order of `jmmOptionalSupport`. The ninth, diagnostic commands, is absent.
 const OPTIONAL_SUPPORT: u32 = 0xFF;
 
 #[unsafe(no_mangle)]
-extern "C" fn JVM_GetManagement(version: i32) -> usize {
-    static TABLE: LazyLock<FunctionTable> = LazyLock::new(|| FunctionTable::new(&entries()));
-    if version == VERSION { TABLE.address() } else { 0 }
+extern "C" fn JVM_GetManagement(wanted: i32) -> usize {
+    static TABLE: LazyLock<FunctionTable> = LazyLock::new(|| {
+        let mut entries = entries().to_vec();
+        if jdk::release() >= 21 {
+            entries.insert(TOTAL_ALLOCATION.1, entries[TOTAL_ALLOCATION.0]);
+        }
+        FunctionTable::new(&entries)
+    });
+    if wanted == version() { TABLE.address() } else { 0 }
 }
 
 extern "C" fn version() -> i32 {
-    VERSION
+    if jdk::release() < 21 { 0x2003_0000 } else { 0x2004_0000 }
 }
 
 unsafe extern "C" fn optional_support(_env: usize, support: *mut u32) -> i32 {

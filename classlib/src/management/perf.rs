@@ -14,6 +14,7 @@ pub static NATIVES: &[Native] = natives! {
     "jdk/internal/perf/Perf" {
         "registerNatives" "()V" => register_natives;
         "attach" "(Ljava/lang/String;II)Ljava/nio/ByteBuffer;" => attach;
+        "attach0" "(I)Ljava/nio/ByteBuffer;" => |thread: &mut Thread, this: Handle, id: i32| attach(thread, this, None, id, 0);
         "createLong" "(Ljava/lang/String;IIJ)Ljava/nio/ByteBuffer;" => create_long;
         "createByteArray" "(Ljava/lang/String;II[BI)Ljava/nio/ByteBuffer;" => create_byte_array;
         "highResCounter" "()J" => |_: &mut Thread, _: Handle| Ok(vm().started.elapsed().as_nanos() as i64);

@@ -2,7 +2,7 @@
 
 use merapi_runtime::classfile::BasicType;
 use merapi_runtime::thread::JavaStatus;
-use merapi_runtime::{Handle, JavaFrame, Result, Thread, Value, World, jdk, known_classes, monitor};
+use merapi_runtime::{Handle, JavaFrame, Obj, Result, Thread, Value, World, jdk, known_classes, monitor};
 
 use super::attributes::{CONTENTION_MONITORING, is_on};
 use super::locks::{Owners, owned_synchronizers};
@@ -59,10 +59,14 @@ fn monitors_held(frame: &JavaFrame) -> usize {
 }
 
 /// The lock stack does not name frames, so its entries are dealt out to them, outermost first.
-fn locked_monitors(current: &Thread, thread: &Thread, frames: &[JavaFrame], shown: usize) -> Vec<(Handle, i32)> {
+pub(crate) fn locked_monitors(
+    current: &Thread,
+    (entries, awaited): (Vec<Obj<'_>>, Option<Obj<'_>>),
+    frames: &[JavaFrame],
+    shown: usize,
+) -> Vec<(Handle, i32)> {
     let entered_by = |(depth, frame)| std::iter::repeat_n(depth as i32, monitors_held(frame));
     let mut depths: Vec<i32> = frames.iter().enumerate().rev().flat_map(entered_by).collect();
-    let (entries, awaited) = (monitor::entered(thread).collect::<Vec<_>>(), monitor::awaited(thread));
     // A synchronized method that is blocked at its start has a frame, but no entry yet.
     if depths.len() != entries.len() && (awaited.is_none() || depths.len() != entries.len() + 1) {
         depths = vec![UNKNOWN_DEPTH; entries.len()];
@@ -73,7 +77,7 @@ fn locked_monitors(current: &Thread, thread: &Thread, frames: &[JavaFrame], show
 
 fn snapshot<'w>(current: &Thread, thread: &'w Thread, owners: &Owners<'w>, detail: Detail) -> Option<Snapshot> {
     let (object, obstacle) = (thread.object()?, owners.obstacle(thread));
-    let status = object.get(&jdk::THREAD_STATUS);
+    let status = jdk::THREAD_STATUS.of(object);
     let is_native = thread.java_frames().next().is_some_and(|frame| frame.method.access.is_native());
     let in_native = is_native && status == JavaStatus::Runnable as i32 && !std::ptr::eq(current, thread);
     let [blocked, waited] = [&thread.signals.blocked, &thread.signals.waited].map(|tally| {
@@ -92,9 +96,10 @@ fn snapshot<'w>(current: &Thread, thread: &'w Thread, owners: &Owners<'w>, detai
         waited[1],
     ];
     let limit = usize::try_from(detail.depth).unwrap_or(usize::MAX);
-    let mut frames: Vec<_> = thread.java_frames().take(if detail.monitors { usize::MAX } else { limit }).collect();
+    let mut frames: Vec<_> = thread.platform_frames().take(if detail.monitors { usize::MAX } else { limit }).collect();
     let shown = frames.len().min(limit);
-    let monitors = if detail.monitors { locked_monitors(current, thread, &frames, shown) } else { Vec::new() };
+    let locks = || (monitor::entered(thread).collect(), monitor::awaited(thread));
+    let monitors = if detail.monitors { locked_monitors(current, locks(), &frames, shown) } else { Vec::new() };
     frames.truncate(shown);
     Some(Snapshot { state, frames, monitors, synchronizers: Vec::new() })
 }

@@ -10,12 +10,8 @@ pub static NATIVES: &[Native] = natives! {
     "java/lang/Class" {
         "isInstance" "(Ljava/lang/Object;)Z" => is_instance;
         "isAssignableFrom" "(Ljava/lang/Class;)Z" => is_assignable_from;
-        "isInterface" "()Z" => is_interface;
-        "isArray" "()Z" => is_array;
-        "isPrimitive" "()Z" => is_primitive;
         "isHidden" "()Z" => is_hidden;
         "getSuperclass" "()Ljava/lang/Class;" => superclass;
-        "getModifiers" "()I" => modifiers;
         "initClassName" "()Ljava/lang/String;" => initialize_name;
     }
     "jdk/internal/reflect/Reflection" {
@@ -23,7 +19,18 @@ pub static NATIVES: &[Native] = natives! {
     }
 };
 
+/// JDK 25 answers these from fields.
+pub static NATIVES_BEFORE_25: &[Native] = natives! {
+    "java/lang/Class" {
+        "isInterface" "()Z" => is_interface;
+        "isArray" "()Z" => is_array;
+        "isPrimitive" "()Z" => is_primitive;
+        "getModifiers" "()I" => modifiers;
+    }
+};
+
 export! {
+    JVM_GetClassFileVersion => file_version(&'static Class) -> i32;
     JVM_IsInterface => is_interface(&'static Class) -> bool;
     JVM_IsArrayClass => is_array(&'static Class) -> bool;
     JVM_IsPrimitiveClass => is_primitive(&'static Class) -> bool;
@@ -80,6 +87,12 @@ fn modifiers(_: &mut Thread, class: &'static Class) -> Result<i32> {
 
 fn access_flags(_: &mut Thread, class: &'static Class) -> Result<i32> {
     Ok(class.access.0.into())
+}
+
+/// The minor version is in the high half. A primitive type has the JDK's own.
+fn file_version(thread: &mut Thread, class: &'static Class) -> Result<i32> {
+    let file = class.file.or(jdk::OBJECT.load(thread)?.file);
+    Ok(file.map_or(0, |file| i32::from(file.minor_version) << 16 | i32::from(file.major_version)))
 }
 
 fn initialize_name(thread: &mut Thread, class: &'static Class) -> Result<Handle> {

@@ -43,6 +43,9 @@ pub enum Op {
     MirrorOf,
     Length,
     CurrentThread,
+    /// The reference at this offset in the thread, which a call may change. A virtual thread can come back on another.
+    ThreadField(u16),
+    SetThreadField(u16),
     /// From an object, and perhaps an index.
     Load(Access),
     /// The value is the last input.
@@ -200,7 +203,7 @@ impl Op {
         use Op::*;
         match self {
             Store(_) | CompareAndSwap(_) | Swap(_) | FetchAdd(_) | MonitorEnter | MonitorExit => true,
-            Call(..) | TakeException => true,
+            Call(..) | TakeException | SetThreadField(_) => true,
             Leaf(leaf) => leaf.effect() == Effect::Writes,
             _ => false,
         }
@@ -209,7 +212,7 @@ impl Op {
     /// Whether it can go if nothing uses its value.
     pub fn is_removable(self) -> bool {
         match self {
-            Op::Parameter(_) | Op::Phi | Op::Refine | Op::Anchor | Op::New(_) => true,
+            Op::Parameter(_) | Op::Phi | Op::Refine | Op::Anchor | Op::New(_) | Op::ThreadField(_) => true,
             Op::Load(access) => access.order == Order::Plain,
             Op::Leaf(leaf) => matches!(leaf.effect(), Effect::Pure | Effect::Reads),
             _ => self.is_pure(),

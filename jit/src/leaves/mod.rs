@@ -2,6 +2,7 @@
 
 mod big_numbers;
 mod digests;
+mod hashing;
 mod numbers;
 mod objects;
 pub mod slow_paths;
@@ -78,6 +79,8 @@ const TABLE: &[Entry] = entries! {
     "java/lang/StringUTF16.indexOfChar(" => Reads strings::index_of_char;
     "java/lang/StringUTF16.compress([CI[B" => Writes strings::compress;
     "java/lang/StringCoding.hasNegatives(" => Reads strings::has_negatives;
+    "java/lang/StringCoding.countPositives(" => Reads strings::count_positives;
+    "jdk/internal/util/ArraysSupport.vectorizedHashCode(" => Reads hashing::hash_code;
 
     "java/math/BigInteger.implMultiplyToLen(" => Writes big_numbers::multiply;
     "java/math/BigInteger.implSquareToLen(" => Writes big_numbers::square;
@@ -98,6 +101,10 @@ impl Leaf {
     pub const SELECT: Leaf = Leaf(3);
 
     pub fn for_method(method: &Method) -> Option<Leaf> {
+        // JDK 25 answers some questions about a class from its fields, which beats a call.
+        if method.class().name == b"java/lang/Class" && !method.access.is_native() {
+            return None;
+        }
         let matches = |entry: &Entry| {
             let member = entry.name.as_bytes().strip_prefix(method.class().name)?.strip_prefix(b".")?;
             method.descriptor().starts_with(member.strip_prefix(method.name())?).then_some(())

@@ -55,6 +55,18 @@ pub extern "C" fn has_negatives(_: &Thread, array: Nullable<'_>, start: i32, cou
     Attempt::of(|| Some((!elements::<u8>(array, start, count)?.is_ascii()).into()))
 }
 
+/// The length of the ASCII prefix.
+pub extern "C" fn count_positives(_: &Thread, array: Nullable<'_>, start: i32, count: i32) -> Attempt {
+    Attempt::of(|| {
+        let bytes = elements::<u8>(array, start, count)?;
+        if bytes.is_ascii() {
+            return Some(count);
+        }
+        let skipped = 32 * bytes.chunks(32).take_while(|block| block.is_ascii()).count();
+        bytes[skipped..].iter().position(|byte| !byte.is_ascii()).map(|at| (skipped + at) as i32)
+    })
+}
+
 /// The target is an array of chars, or of bytes that holds chars.
 pub extern "C" fn inflate(
     _: &Thread,
@@ -71,7 +83,7 @@ pub extern "C" fn inflate(
     })
 }
 
-/// Gives the count, or zero if a char does not fit a byte.
+/// Stops before a char that does not fit a byte. Older JDKs would give zero, but only compare the result with the count.
 pub extern "C" fn compress(
     _: &Thread,
     source: Nullable<'_>,
@@ -81,10 +93,11 @@ pub extern "C" fn compress(
     count: i32,
 ) -> Attempt {
     Attempt::of(|| {
-        let units = elements::<u16>(source, from, count)?;
+        let mut units = elements::<u16>(source, from, count)?;
         if units.iter().fold(0, |all, unit| all | unit) > 0xFF {
-            return Some(0);
+            units = &units[..units.iter().position(|&unit| unit > 0xFF).unwrap_or(0)];
         }
+        let count = units.len() as i32;
         let write = |bytes: &mut [u8]| bytes.iter_mut().zip(units).for_each(|(byte, &unit)| *byte = unit as u8);
         target?.write_as(range(to, count)?, write).map(|()| count)
     })

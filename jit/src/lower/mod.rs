@@ -353,7 +353,13 @@ impl<'a> Lowering<'a> {
             Op::Call(..) => self.call(value),
             Op::Leaf(leaf) => self.call_leaf(leaf, node),
             Op::Vector(index) => self.vector_loop(&self.graph.vector_loops[index as usize], node),
-            Op::CurrentThread => Some(self.thread_field(offsets::OBJECT)),
+            Op::CurrentThread => Some(self.thread_field(offsets::CURRENT)),
+            Op::ThreadField(offset) => Some(self.thread_field(offset.into())),
+            Op::SetThreadField(offset) => {
+                let object = self.get(node.inputs[0]);
+                self.set_thread_field(offset.into(), object);
+                None
+            }
             Op::TakeException => {
                 let (exception, none) = (self.thread_field(offsets::EXCEPTION), self.ins().iconst(POINTER, 0));
                 self.set_thread_field(offsets::EXCEPTION, none);

@@ -41,6 +41,8 @@ impl Parser<'_, '_, '_, '_> {
         let is_replaced = target.class().loader.is_boot() && vm().library.replacement(target).is_some();
         require(!is_replaced && !target.has(Annotation::DontInline), "it is never inlined")?;
         require(nodes <= BUDGETS[2] && active.len() <= MAX_FORCED_DEPTH, NO_BUDGET)?;
+        let keeps_thread = !jdk::changes_current_thread(target) || jdk::changes_current_thread(active[0]);
+        require(keeps_thread, "it changes the current thread")?;
         let recursion = active.iter().filter(|&&method| method == target).count();
         if target.has(Annotation::ForceInline) {
             return require(recursion < 2 || target.has(Annotation::Compiled), "recursion");

@@ -89,7 +89,7 @@ impl Parser<'_, '_, '_, '_> {
             (b"Object", b"hashCode", &[object]) | (b"System", b"identityHashCode", &[object]) => {
                 return Some(Expansion::Done(self.identity_hash(method, object, invocation)));
             }
-            (b"Thread", b"currentThread", []) => builder.node(Op::CurrentThread, &[], result.non_null()),
+            (b"Thread" | b"VirtualThread", ..) => return self.thread_intrinsic(method, invocation),
             (b"Integer" | b"Long", b"rotateRight", &[value, count]) => {
                 let count = builder.node(Op::Unary(Unary::Negate), &[count], Type::INT);
                 builder.node(Op::Binary(Binary::RotateLeft), &[value, count], result)

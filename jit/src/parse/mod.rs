@@ -12,6 +12,7 @@ mod instructions;
 mod intrinsics;
 mod objects;
 mod plan;
+mod threads;
 mod unsafe_access;
 
 use std::rc::Rc;

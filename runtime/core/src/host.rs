@@ -20,6 +20,17 @@ pub trait Engine: Sync {
     /// # Safety
     /// The method's arguments must be in the thread's free slots.
     unsafe fn enter(&self, thread: &mut Thread, method: &'static Method) -> u64;
+    /// As `enter`, for frames that have been away. It makes room of `bytes` on the native stack, has `refill` put the
+    /// frames at that address, and runs the operation at the thread's new position again.
+    ///
+    /// # Safety
+    /// The stack must have the room, and `refill` must give frames that were once on top of an entry frame.
+    unsafe fn resume(&self, thread: &mut Thread, bytes: usize, refill: &mut dyn FnMut(&mut Thread, usize));
+    /// Returns from the native frame at `frame_pointer`, to the call of `enter` or `resume` that made it.
+    ///
+    /// # Safety
+    /// No Rust frame that this drops may own anything.
+    unsafe fn abandon(&self, frame_pointer: usize) -> !;
     /// The entry point of a method that has no compiled code.
     fn interpreter_entry(&self) -> usize;
     /// The return address that makes a compiled frame deoptimise.
@@ -132,6 +143,8 @@ pub struct Settings {
     pub loads_ahead: bool,
     /// `-Xlog:cache`.
     pub cache_log: Option<merapi_cache::Log>,
+    /// Whether `finalize` methods are called.
+    pub finalization: bool,
 }
 
 /// Errors that are made ahead, for when there is no room to make one.

@@ -224,6 +224,11 @@ impl Slot {
     }
 
     #[inline]
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
     pub fn load(self) -> usize {
         // SAFETY: promised to `new`.
         unsafe { self.0.read() }

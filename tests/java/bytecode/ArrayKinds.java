@@ -46,3 +46,8 @@ negative behind zero java.lang.NegativeArraySizeException -3
 negative length java.lang.NegativeArraySizeException -2147483648
 too short java.lang.ArrayIndexOutOfBoundsException Index 1 out of bounds for length 1
 */
+
+/* Since JDK 21:
+@@ 1 1
+[false, true, false] [0, -128, 0] 0 32896 [0, -32640, 0] [0, -2147450752, 0] [0, -9223372034707259264, 0] [0.0, -9.223372E18, 0.0] [0.0, -9.223372034707259E18, 0.0]
+*/

@@ -78,3 +78,10 @@ ldc dynamic name Ljava/lang/Integer; handle invokestatic Target divides BOOTSTRA
 invokedynamic name ()Ljava/lang/Object; handle invokestatic Target absent BOOTSTRAP -> java.lang.NoSuchMethodError: 'java.lang.Object Target.absent(java.lang.invoke.MethodHandles$Lookup, java.lang.String, java.lang.Object)' from nothing
 ldc dynamic name Ljava/lang/Integer; handle invokestatic Target absent BOOTSTRAP -> java.lang.NoSuchMethodError: 'java.lang.Object Target.absent(java.lang.invoke.MethodHandles$Lookup, java.lang.String, java.lang.Object)' from nothing
 */
+
+/* Since JDK 21:
+@@ 4 1
+ldc handle getfield Target absent I -> java.lang.NoSuchFieldError: Class Target does not have member field 'int absent' from nothing
+@@ 14 1
+ldc handle invokevirtual [I clone ()Ljava/lang/Object; -> MethodHandle(int[])Object
+*/

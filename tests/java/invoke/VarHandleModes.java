@@ -52,3 +52,8 @@ misaligned java.lang.IllegalStateException
 unsupported java.lang.UnsupportedOperationException
 null holder java.lang.NullPointerException
 */
+
+/* Since JDK 25:
+@@ 8 1
+misaligned java.lang.UnsupportedOperationException
+*/

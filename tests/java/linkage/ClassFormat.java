@@ -68,3 +68,13 @@ constant type java.lang.ClassFormatError
 too many parameters java.lang.ClassFormatError
 interface field java.lang.ClassFormatError
 */
+
+/* Since JDK 21:
+@@ 7 1
+too new java.lang.UnsupportedClassVersionError <Unknown> has been compiled by a more recent version of the Java Runtime (class file version 99.0), this version of the Java Runtime only recognizes class file versions up to 65.0
+*/
+
+/* Since JDK 25:
+@@ 7 1
+too new java.lang.UnsupportedClassVersionError <Unknown> has been compiled by a more recent version of the Java Runtime (class file version 99.0), this version of the Java Runtime only recognizes class file versions up to 69.0
+*/

@@ -48,3 +48,9 @@ OfAbsent java.lang.NoClassDefFoundError Absent
 Circular java.lang.ClassCircularityError Circular
 CircularFace java.lang.ClassCircularityError CircularFace
 */
+
+/* Since JDK 25:
+@@ 7 2
+OfSealed java.lang.IncompatibleClassChangeError Failed listed permitted subclass check: class OfSealed is not a permitted subclass of Sealed
+OfSealedInterface java.lang.IncompatibleClassChangeError Failed listed permitted subclass check: class OfSealedInterface is not a permitted subclass of SealedFace
+*/

@@ -81,3 +81,10 @@ abstract class java.lang.InstantiationError Abstract
 native java.lang.UnsatisfiedLinkError 'void Target.unbound()'
   again java.lang.UnsatisfiedLinkError
 */
+
+/* Since JDK 21:
+@@ 7 1
+field java.lang.NoSuchFieldError Class Target does not have member field 'int absent'
+@@ 9 1
+field type java.lang.NoSuchFieldError Class Target does not have member field 'long shared'
+*/

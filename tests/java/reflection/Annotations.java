@@ -46,3 +46,11 @@ public class Annotations extends Check {
 [@Annotations$Tag("method")] [[], [@Annotations$Tag("parameter")]] @Annotations$Use(2) int arg1
 @Annotations$Tag("default") [@Annotations$Tag("component")]
 */
+
+/* Since JDK 21:
+@@ 2 4
+1 0 @Annotations.Use(3) Annotations$Parent
+[@Annotations.Tag("one"), @Annotations.Tag("two")] java.util.List<@Annotations.Use(1) java.lang.String>
+[@Annotations.Tag("method")] [[], [@Annotations.Tag("parameter")]] @Annotations.Use(2) int arg1
+@Annotations.Tag("default") [@Annotations.Tag("component")]
+*/

@@ -70,3 +70,13 @@ abstract java.lang.InstantiationException
 private java.lang.IllegalAccessException
 closed module java.lang.reflect.InaccessibleObjectException
 */
+
+/* Since JDK 21:
+@@ 12 1
+argument count java.lang.IllegalArgumentException wrong number of arguments: 0 expected: 1
+*/
+
+/* Since JDK 25:
+@@ 13 1
+receiver type java.lang.IllegalArgumentException object of type java.lang.Integer is not an instance of java.lang.String
+*/

@@ -1,4 +1,5 @@
 // A security manager decides which packages code may name, in instructions, as a superclass and through forName.
+// @jdk ..21
 // @options -Djava.security.manager=allow
 // @stderr WARNING: A terminally deprecated method in java.lang.System has been called
 import java.security.Permission;

@@ -1,4 +1,5 @@
 // Under a security manager every frame's domain counts, inlined or inherited, up to the nearest doPrivileged.
+// @jdk ..21
 // @options -Djava.security.manager=allow
 // @stderr WARNING: A terminally deprecated method in java.lang.System has been called
 import java.security.*;

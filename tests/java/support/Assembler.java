@@ -124,7 +124,7 @@ class Assembler extends ClassLoader {
                 list(clauses.get("implements")));
         for (String host : list(clauses.get("host"))) writer.visitNestHost(host);
         for (String member : list(clauses.get("members"))) writer.visitNestMember(member);
-        for (String subclass : list(clauses.get("permits"))) writer.visitPermittedSubclassExperimental(subclass);
+        for (String subclass : list(clauses.get("permits"))) permit(subclass);
     }
 
     private void endClass() {
@@ -217,5 +217,16 @@ class Assembler extends ClassLoader {
     private Label label(String name) {
         labels.putIfAbsent(name, new Label());
         return labels.get(name);
+    }
+
+    /** ASM renamed the method between JDK 17 and 21. */
+    private void permit(String subclass) {
+        try {
+            for (Method visit : ClassWriter.class.getDeclaredMethods()) {
+                if (visit.getName().startsWith("visitPermittedSubclass")) visit.invoke(writer, subclass);
+            }
+        } catch (ReflectiveOperationException failure) {
+            throw new AssertionError(failure);
+        }
     }
 }

@@ -43,3 +43,13 @@ last ordinary thread
 hook false
 too late java.lang.IllegalStateException Shutdown in progress
 */
+
+/* Since JDK 21:
+@@ 1 1
+Thread[#1,main,5,main] false system
+*/
+
+/* Since JDK 25:
+@@ 1 1
+Thread[#3,main,5,main] false system
+*/

@@ -9,7 +9,7 @@ public class SignalHandlers extends Check {
         SynchronousQueue<String> arrivals = new SynchronousQueue<>();
         SignalHandler handler = signal -> start("relay", () -> arrivals.put(signal.getName()));
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().equals("Signal Dispatcher")) see(thread, thread.isDaemon());
+            if (thread.getName().equals("Signal Dispatcher")) see(thread.getThreadGroup().getName(), thread.getPriority(), thread.isDaemon());
         }
         Signal user = new Signal("USR1");
         see(user.getNumber(), new Signal("WINCH").getNumber(), new Signal("CLD").getNumber());
@@ -29,7 +29,7 @@ public class SignalHandlers extends Check {
 }
 
 /* Expected output:
-Thread[Signal Dispatcher,9,system] true
+system 9 true
 10 28 17
 first handler true
 arrived USR1

@@ -1,4 +1,5 @@
 // Thread.stop reaches a thread wherever it is, suspend holds one still, and another thread's stack can be read.
+// @jdk 17
 @SuppressWarnings({"removal", "deprecation"})
 public class StopAndSuspend extends Check {
     static volatile long turns;

@@ -7,6 +7,7 @@ use merapi_options::Jdk;
 
 use super::{Project, Scenario};
 use crate::process::{Output, jdk_tool, jvm};
+use crate::release::release;
 use crate::{Outcome, javac};
 
 pub(super) const SCENARIOS: &[(&str, Scenario)] = &[
@@ -58,6 +59,10 @@ fn signed_jar(project: &Project) -> Outcome {
 }
 
 fn policy_file(project: &Project) -> Outcome {
+    if release() >= 25 {
+        let output = project.run("-Djava.security.manager -cp classes Echo")?;
+        return output.exits(1)?.mentions("Enabling a Security Manager is not supported");
+    }
     project.tool("jar", "cf trusted.jar -C classes Trusted.class")?;
     let grant = r#"grant codeBase "file:trusted.jar" { permission java.util.PropertyPermission "greeting", "read"; };"#;
     project.write("policy", grant)?;

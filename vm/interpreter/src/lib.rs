@@ -8,6 +8,7 @@ mod arch;
 mod body;
 mod budget;
 mod code_map;
+mod continuation;
 mod deoptimize;
 pub mod inspection;
 mod invocation;
@@ -123,7 +124,17 @@ impl Interpreter {
 impl Engine for Interpreter {
     unsafe fn enter(&self, thread: &mut Thread, method: &'static Method) -> u64 {
         // SAFETY: the caller has put the arguments in place.
-        unsafe { arch::enter_java(thread, method) }
+        unsafe { arch::enter_java(thread, std::ptr::from_ref(method).cast()) }
+    }
+
+    unsafe fn resume(&self, thread: &mut Thread, bytes: usize, refill: &mut dyn FnMut(&mut Thread, usize)) {
+        // SAFETY: promised by the caller.
+        unsafe { continuation::resume(thread, bytes, refill) }
+    }
+
+    unsafe fn abandon(&self, frame_pointer: usize) -> ! {
+        // SAFETY: promised by the caller.
+        unsafe { arch::return_from(frame_pointer) }
     }
 
     fn interpreter_entry(&self) -> usize {

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-const SUPPORTED_FEATURE_VERSION: u32 = 17;
+/// The feature versions that Merapi runs on.
+pub const RELEASES: [u32; 3] = [17, 21, 25];
 
 /// A JDK, a JRE or a jlink image.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,7 +52,7 @@ impl Jdk {
         let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
         let version = version.ok_or_else(|| lacking("JAVA_VERSION in its release file"))?.trim().trim_matches('"');
         let feature_version = version.split(|c: char| !c.is_ascii_digit()).next().and_then(|text| text.parse().ok());
-        let Some(feature_version @ SUPPORTED_FEATURE_VERSION) = feature_version else {
+        let Some(feature_version) = feature_version.filter(|version| RELEASES.contains(version)) else {
             return Err(JdkError::Unsupported { home: home.to_owned(), origin, version: version.to_owned() });
         };
         let home = home.canonicalize().ok().filter(|home| home.join("lib/modules").is_file());
@@ -70,11 +71,11 @@ impl fmt::Display for JdkError {
                 format!("{} (from {origin}) is Java {version}, which is not supported", home.display())
             }
         };
-        let version = SUPPORTED_FEATURE_VERSION;
+        let [oldest, middle, newest] = RELEASES;
         write!(
             formatter,
-            "Error: {cause}.\nMerapi runs on the class library of JDK {version}. Install it (on Debian or Ubuntu: \
-             apt install openjdk-{version}-jdk-headless) and set JAVA_HOME to its directory."
+            "Error: {cause}.\nMerapi runs on the class library of JDK {oldest}, {middle} or {newest}. Install one (on \
+             Debian or Ubuntu: apt install openjdk-{oldest}-jdk-headless) and set JAVA_HOME to its directory."
         )
     }
 }

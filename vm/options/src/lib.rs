@@ -31,7 +31,7 @@ pub use assertions::{AssertionDirective, Assertions};
 pub use environment::Environment;
 pub use error::{Stream, UsageError};
 pub use help::{extra_help, help, markdown_reference};
-pub use jdk::{Jdk, JdkError};
+pub use jdk::{Jdk, JdkError, RELEASES};
 pub use logging::LogOutput;
 pub use options::{
     Action, Collector, CompilerOptions, ExecutionMode, HeapOptions, Main, MethodPattern, Options, Verification,

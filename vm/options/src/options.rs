@@ -35,6 +35,7 @@ pub struct Options {
     /// The entries of `-Xbootclasspath/a`.
     pub boot_class_path: Vec<PathBuf>,
     pub enable_preview: bool,
+    pub finalization: bool,
     pub thread_stack_size: Option<u64>,
     pub active_processor_count: Option<u32>,
     /// `None` is no limit.
@@ -72,6 +73,7 @@ impl Default for Options {
             verification: Verification::Remote,
             boot_class_path: Vec::new(),
             enable_preview: false,
+            finalization: true,
             thread_stack_size: None,
             active_processor_count: None,
             max_stack_trace_depth: Some(1024),

@@ -9,7 +9,7 @@ use crate::text::Text;
 use crate::value::Value;
 
 /// Names under `jdk.module.` that only the module options may set.
-const RESERVED: [&str; 9] = [
+const RESERVED: [&str; 10] = [
     "addexports",
     "addreads",
     "addopens",
@@ -19,6 +19,7 @@ const RESERVED: [&str; 9] = [
     "path",
     "upgrade.path",
     "enable.native.access",
+    "illegal.native.access",
 ];
 
 /// Properties in the order of their first definition, each with its last value. They go on top of the VM's own

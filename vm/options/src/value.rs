@@ -47,6 +47,13 @@ impl Value<'_> {
         Some(value.ok_or_else(|| self.improper())?).filter(|value| range.contains(value)).ok_or_else(outside)
     }
 
+    pub fn one_of(self, choices: &[&'static str]) -> Outcome<&'static str> {
+        let refuse = || {
+            UsageError::vm(format!("{} must have one of the values {}", self.argument.display(), choices.join(", ")))
+        };
+        choices.iter().copied().find(|&choice| self.text == choice).ok_or_else(refuse)
+    }
+
     /// A positive number of bytes.
     pub fn size(self, what: &str) -> Outcome<Option<u64>> {
         self.size_or_default(what)?.map(Some).ok_or_else(|| self.invalid(what))

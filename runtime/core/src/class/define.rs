@@ -124,7 +124,7 @@ impl Definition<'_> {
             shape: shape(self.shape_kind(file, super_class), layout.instance_end, inherited, false)?,
             mirror_shape: shape(ShapeKind::Mirror, layout.statics_end, jdk::mirror_references(), true)?,
             has_finalizer: match finalize.filter(|method| method.vtable_index().is_some()) {
-                Some(method) => !is_empty(method),
+                Some(method) => !is_empty(method) && vm().settings.finalization,
                 None => super_class.is_some_and(Class::has_finalizer),
             },
             is_hidden: self.hidden.is_some(),

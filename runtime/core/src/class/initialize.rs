@@ -172,7 +172,7 @@ impl Class {
     fn describe_failure(&self, thread: &mut Thread, exception: Handle) -> Option<Root> {
         let text = |string: Option<crate::Obj<'_>>| string.map(string::to_string);
         let detail = text(exception.get(thread).get(&jdk::THROWABLE_MESSAGE)).map(|text| format!(": {text}"));
-        let name = text(thread.object().and_then(|object| object.get(&jdk::THREAD_NAME))).unwrap_or_default();
+        let name = text(thread.current_object().and_then(|object| object.get(&jdk::THREAD_NAME))).unwrap_or_default();
         let message =
             format!("Exception {}{} [in thread \"{name}\"]", exception.class(thread), detail.unwrap_or_default());
         let mut describe = || {

@@ -62,6 +62,7 @@ impl Class {
         mirror.set(&jdk::CLASS_COMPONENT_TYPE, self.component().map(|component| component.mirror(thread)));
         mirror.set(&jdk::CLASS_PROTECTION_DOMAIN, protection_domain.map(|domain| domain.get(thread)));
         mirror.set(&jdk::CLASS_DATA, class_data.map(|data| data.get(thread)));
+        jdk::describe_in_mirror(mirror, self);
         self.mirror.store(mirror.address(), Ordering::Relaxed);
         self.module().adopt(thread, self);
         let root = self.loader.roots.add(Some(mirror));

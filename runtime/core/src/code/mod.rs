@@ -1,6 +1,7 @@
 //! Installed machine code: finding it by address, what it assumes, and taking it out of use.
 
 mod assumptions;
+mod keeper;
 mod scopes;
 mod tables;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
 pub(crate) use assumptions::note_overridden;
 pub use assumptions::{Assumption, change_call_site};
 use foldhash::HashSet;
+pub use keeper::Keeper;
 use merapi_heap::layout::{CODE_END, CODE_START};
 use parking_lot::Mutex;
 pub use scopes::{Scope, Scopes};
@@ -56,10 +58,12 @@ pub struct CompiledCode {
     pub is_retired: AtomicBool,
     /// The value of [`crate::redefinitions`] when it was made.
     pub redefinitions: u32,
+    pub keeper: Keeper,
 }
 
 /// Code that nothing enters any more, but that frames may still be running.
 static RETIRED: Mutex<Vec<&'static CompiledCode>> = Mutex::new(Vec::new());
+static RETIREMENTS: AtomicU32 = AtomicU32::new(0);
 static DIRECTORY: OnceLock<Option<Mapping>> = OnceLock::new();
 
 #[inline]
@@ -67,6 +71,12 @@ fn directory_entry(address: usize) -> Option<&'static AtomicPtr<CompiledCode>> {
     let directory = DIRECTORY.get()?.as_ref().filter(|_| (CODE_START..CODE_END).contains(&address))?;
     // SAFETY: the directory has a zeroed entry for each granule of the code range.
     Some(unsafe { &*(directory.range().start as *const AtomicPtr<_>).add((address - CODE_START) / CODE_GRANULE) })
+}
+
+/// Changes whenever code has been retired.
+#[inline]
+pub(crate) fn retirements() -> u32 {
+    RETIREMENTS.load(Ordering::Acquire)
 }
 
 /// The code that `address` lies in.
@@ -128,11 +138,16 @@ impl CompiledCode {
         exits == self.tolerated_exits()
     }
 
+    pub fn is_retired(&self) -> bool {
+        self.is_retired.load(Ordering::Acquire)
+    }
+
     /// Stops new calls from entering the code. Frames that are running it go on.
     pub fn retire(&'static self) {
         if self.is_retired.swap(true, Ordering::AcqRel) {
             return;
         }
+        RETIREMENTS.fetch_add(1, Ordering::AcqRel);
         let interpreter = vm().engine.interpreter_entry();
         let _ = self.method.entry.compare_exchange(self.start, interpreter, Ordering::AcqRel, Ordering::Relaxed);
         vm().engine.code_retired(self);
@@ -215,7 +230,7 @@ pub(crate) fn reclaim(world: &World) {
     let running: HashSet<usize> = frames
         .filter_map(|frame| if let Frame::Compiled(frame) = frame { Some(frame.code.start) } else { None })
         .collect();
-    for code in retired.extract_if(.., |code| !running.contains(&code.start)) {
+    for code in retired.extract_if(.., |code| !running.contains(&code.start) && !code.keeper.is_alive()) {
         code.set_directory(std::ptr::null_mut());
         assumptions::unregister(code);
         // SAFETY: `register` leaked this box. No frame, entry point or table leads to it any more, and no thread keeps

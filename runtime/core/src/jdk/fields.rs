@@ -3,7 +3,8 @@
 use merapi_heap::{ObjectLayouts, ShapeKind};
 
 use super::classes::*;
-use crate::{Id, Method, Obj, Reference, Result, Storable, Thread, known_fields};
+use super::release;
+use crate::{Class, Id, Method, Obj, Reference, Result, Storable, Thread, known_fields};
 
 known_fields! {
     STRING_VALUE: Reference = STRING."value";
@@ -15,8 +16,10 @@ known_fields! {
     CLASS_DATA: Reference = CLASS."classData";
     CLASS_VM_CLASS: i32 = CLASS."<class>";
     CLASS_VM_SHAPE: i32 = CLASS."<shape>";
-    CLASS_PROTECTION_DOMAIN: Reference = CLASS."<protectionDomain>";
-    CLASS_SIGNERS: Reference = CLASS."<signers>";
+    CLASS_PROTECTION_DOMAIN: Reference = CLASS."protectionDomain|<protectionDomain>";
+    CLASS_SIGNERS: Reference = CLASS."signers|<signers>";
+    CLASS_MODIFIERS: u16 = CLASS."modifiers";
+    CLASS_IS_PRIMITIVE: bool = CLASS."primitive";
 
     CLASS_LOADER_NAME_AND_ID: Reference = CLASS_LOADER."nameAndId";
     CLASS_LOADER_UNNAMED_MODULE: Reference = CLASS_LOADER."unnamedModule";
@@ -28,9 +31,7 @@ known_fields! {
     MODULE_VM_MODULE: i64 = MODULE."<module>";
 
     THREAD_NAME: Reference = THREAD."name";
-    THREAD_DAEMON: bool = THREAD."daemon";
     THREAD_INTERRUPTED: bool = THREAD."interrupted";
-    THREAD_STATUS: i32 = THREAD."threadStatus";
     /// Not zero exactly while the thread is alive.
     THREAD_SIGNALS: i64 = THREAD."eetop";
 
@@ -57,13 +58,24 @@ known_fields! {
 pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static str, &'static str)] {
     const OBJECT: &str = "Ljava/lang/Object;";
     match class {
+        b"java/lang/Class" if release() >= 25 => &[("<class>", "I"), ("<shape>", "I")],
         b"java/lang/Class" => {
             &[("<class>", "I"), ("<shape>", "I"), ("<protectionDomain>", OBJECT), ("<signers>", OBJECT)]
         }
         b"java/lang/ClassLoader" => &[("<loader>", "J")],
         b"java/lang/Module" => &[("<module>", "J")],
         b"java/lang/invoke/MemberName" => &[("<method>", "I"), ("<field>", "I")],
+        b"java/lang/invoke/ResolvedMethodName" => &[("<method>", "I")],
+        b"jdk/internal/vm/StackChunk" => &[("<words>", OBJECT), ("<references>", OBJECT)],
         _ => &[],
+    }
+}
+
+/// Fills in what a `java.lang.Class` of JDK 25 keeps in fields, where older ones ask the VM.
+pub(crate) fn describe_in_mirror(mirror: Obj<'_>, class: &Class) {
+    if release() >= 25 {
+        mirror.set(&CLASS_MODIFIERS, class.modifiers());
+        mirror.set(&CLASS_IS_PRIMITIVE, class.is_primitive());
     }
 }
 

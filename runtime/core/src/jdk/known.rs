@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicU32, Ordering};
 
 use merapi_classfile::BasicType;
 
-use crate::{Class, Loader, Method, Result, Storable, Thread, Value, abort_boot};
+use crate::{Class, Loader, Method, Obj, Result, Storable, Thread, Value, abort_boot};
 
 pub struct KnownClass {
     name: &'static str,
@@ -46,7 +46,7 @@ impl KnownClass {
     }
 }
 
-/// An instance field that holds a `T`.
+/// An instance field that holds a `T`. If its name differs between JDKs, `|` separates the names.
 pub struct KnownField<T> {
     class: &'static KnownClass,
     name: &'static str,
@@ -78,12 +78,19 @@ impl<T: Storable> KnownField<T> {
     fn find(&self, class: &'static Class) -> usize {
         let owner = class.ancestry().find(|class| class.name == self.class.name() && class.loader.is_boot());
         let size = |basic_type: BasicType| 1 << basic_type.size_shift();
-        let field = owner.and_then(|owner| owner.field_named(self.name.as_bytes()));
+        let field = owner.and_then(|owner| self.name.split('|').find_map(|name| owner.field_named(name.as_bytes())));
         let Some(field) = field.filter(|field| !field.access.is_static() && size(field.basic_type()) == T::SIZE) else {
             abort_boot(format_args!("This JDK lacks the field {}.{}", self.class.name, self.name))
         };
         self.offset.store(field.offset() as u32, Ordering::Relaxed);
         field.offset()
+    }
+}
+
+impl KnownField<i32> {
+    pub fn atomic<'t>(&self, object: Obj<'t>) -> &'t AtomicI32 {
+        // SAFETY: the object has this field, and stays put for `'t`.
+        unsafe { AtomicI32::from_ptr((object.address() + self.offset_in(object.class())) as *mut i32) }
     }
 }
 

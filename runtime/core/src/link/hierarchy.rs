@@ -41,12 +41,7 @@ pub(crate) fn check_hierarchy(class: &'static Class, overridden: &[&'static Meth
 
 fn check_supertype(class: &Class, parent: &Class) -> Result<(), LinkError> {
     if !permits(parent, class) {
-        let verb = match (parent.is_interface(), class.is_interface()) {
-            (false, _) => "inherit from sealed class",
-            (true, true) => "extend sealed interface",
-            (true, false) => "implement sealed interface",
-        };
-        return incompatible(format!("class {class} cannot {verb} {parent}"));
+        return incompatible(jdk::not_permitted(class, parent));
     }
     let role = if parent.is_interface() { "superinterface" } else { "superclass" };
     let message = match refusal(class, parent) {

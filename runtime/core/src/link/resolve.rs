@@ -183,7 +183,8 @@ impl<'t> Resolver<'t> {
     /// Looks a field up, and checks that the caller may use it.
     pub fn field_in(&mut self, holder: &'static Class, name: &[u8], descriptor: &[u8]) -> Result<&'static Field> {
         let field = holder.find_field(name, descriptor);
-        let field = field.ok_or_else(|| self.throw(&jdk::NO_SUCH_FIELD_ERROR, mutf8::display(name)))?;
+        let field =
+            field.ok_or_else(|| self.throw(&jdk::NO_SUCH_FIELD_ERROR, jdk::missing_field(holder, name, descriptor)))?;
         self.check_member(holder, field.class(), field.access, || format!("field {field}"))?;
         self.constrain_field(field).map(|()| field)
     }

@@ -121,6 +121,7 @@ impl Thread {
 
     #[cold]
     pub fn throw_stack_overflow(&mut self) -> Thrown {
+        self.forget_scoped_values();
         if self.stack.is_in_reserve() {
             return self.throw_address(Obj::address_of(vm().spare_errors().stack_overflow.get(self)));
         }
@@ -136,6 +137,7 @@ impl Thread {
         if self.is_tentative {
             return Thrown;
         }
+        self.forget_scoped_values();
         if self.allocation.reporting_exhaustion {
             return self.throw_address(Obj::address_of(vm().spare_errors().out_of_memory.get(self)));
         }
@@ -146,6 +148,14 @@ impl Thread {
         let has_no_trace = self.exception() == vm().spare_errors().out_of_memory.get(self);
         let traced = has_no_trace.then(|| vm().library.traced_out_of_memory(self)).flatten();
         traced.map_or(thrown, |error| self.throw_object(error))
+    }
+
+    /// The code that ends a binding may fail for the same lack of room, so the JDK is made to find them on the stack.
+    fn forget_scoped_values(&mut self) {
+        self.scoped_values = 0;
+        if let Some(current) = self.current_object().filter(|_| jdk::release() >= 21) {
+            current.set(&jdk::THREAD_SCOPED_BINDINGS, None);
+        }
     }
 
     /// Turns a failed allocation of metadata or of a root into an error.

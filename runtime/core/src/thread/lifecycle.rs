@@ -52,6 +52,9 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
         status: Status::new_safe(),
         handles: Default::default(),
         object: 0,
+        current: 0,
+        scoped_values: 0,
+        continuations: Default::default(),
         asynchronous_exception: 0,
         has_faulted: Default::default(),
         signals: Signals::take(),
@@ -113,6 +116,7 @@ impl Thread {
     /// Makes `object`, whose constructor need not have run, this thread's live `java.lang.Thread`.
     pub fn adopt(&mut self, object: Handle, kind: ThreadKind) {
         self.object = object.get(self).address();
+        self.current = self.object;
         self.kind = kind;
         self.reseed_hashes();
         *USER_THREADS.lock() += usize::from(kind == ThreadKind::User);
@@ -129,7 +133,7 @@ impl Thread {
 
     /// `Thread.start`: runs `object` on a new OS thread, and returns once that is alive.
     pub fn start(&mut self, object: Handle, name: &str, stack_size: usize) -> Result<()> {
-        let kind = if object.get(self).get(&jdk::THREAD_DAEMON) { ThreadKind::Daemon } else { ThreadKind::User };
+        let kind = if jdk::THREAD_DAEMON.of(object.get(self)) { ThreadKind::Daemon } else { ThreadKind::User };
         let root = vm().roots.add(Some(object.get(self)));
         let root = self.require_metadata(root)?;
         let (alive, is_alive) = mpsc::sync_channel(1);
@@ -137,7 +141,7 @@ impl Thread {
             let Some(object) = root.load(thread) else { return };
             thread.adopt(object, kind);
             let _ = alive.send(());
-            if !object.get(thread).get(&jdk::THREAD_STILLBORN) {
+            if jdk::release() > 17 || !object.get(thread).get(&jdk::THREAD_STILLBORN) {
                 // What `run` throws is reported as the thread ends.
                 let _ = jdk::THREAD_RUN.call(thread, &[object.into()]);
             }
@@ -168,7 +172,7 @@ impl Thread {
         object.get(self).set(&jdk::THREAD_SIGNALS, 0);
         let _ = monitor::notify(self, object, true);
         monitor::exit_all(self);
-        self.object = 0;
+        (self.object, self.current, self.scoped_values) = (0, 0, 0);
         if std::mem::replace(&mut self.kind, ThreadKind::Internal) == ThreadKind::User {
             *USER_THREADS.lock() -= 1;
             USER_THREAD_ENDED.notify_all();

@@ -43,7 +43,7 @@ impl<'t> Locals<'t> {
 impl Thread {
     /// As [`Thread::java_frames`], with the variables of each.
     pub fn java_frames_with_locals(&self) -> impl Iterator<Item = (JavaFrame, Locals<'_>)> {
-        let activations = self.frames().flat_map(|frame| {
+        let activations = self.own_frames().flat_map(|frame| {
             let (interpreted, compiled) = match frame {
                 Frame::Interpreted(frame) => (vm().engine.locate(frame).zip(Some(Home::Interpreted(frame))), None),
                 Frame::Compiled(frame) => {

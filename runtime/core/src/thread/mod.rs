@@ -1,13 +1,16 @@
 //! A thread of the VM: what both tiers keep at hand, and its way into and out of native code.
 
 mod call;
+pub mod continuation;
 mod exception;
 mod faults;
+mod frozen;
 mod handles;
 mod lifecycle;
 mod locals;
 mod lock_word;
 pub mod monitor;
+mod monitor_queue;
 mod safepoint;
 mod sampling;
 mod signals;
@@ -15,6 +18,7 @@ mod stack;
 mod status;
 mod sync;
 mod tally;
+pub mod virtual_monitor;
 mod walk;
 
 use std::cell::Cell;
@@ -55,6 +59,11 @@ pub struct Thread {
     handles: handles::Handles,
     /// The `java.lang.Thread`, or zero.
     object: usize,
+    /// What `Thread.currentThread` gives: the same, or the virtual thread that it carries.
+    current: usize,
+    /// The array in which the current thread caches its scoped values, or zero.
+    scoped_values: usize,
+    continuations: continuation::Mounts,
     /// An exception that another thread wants this one to throw, or zero.
     asynchronous_exception: usize,
     /// The thread has gone past the end of a mapped file, and has yet to throw.
@@ -91,6 +100,8 @@ pub mod offsets {
     pub const EXCEPTION: usize = offset_of!(Thread, exception);
     pub const HELPER_RESULT: usize = offset_of!(Thread, helper_result);
     pub const OBJECT: usize = offset_of!(Thread, object);
+    pub const CURRENT: usize = offset_of!(Thread, current);
+    pub const SCOPED_VALUES: usize = offset_of!(Thread, scoped_values);
 }
 
 impl Thread {
@@ -99,6 +110,26 @@ impl Thread {
     pub fn object(&self) -> Option<Obj<'_>> {
         // SAFETY: the field is a root.
         unsafe { Obj::from_address(self.object) }
+    }
+
+    /// The virtual thread that it carries, or else its own object.
+    #[inline]
+    pub fn current_object(&self) -> Option<Obj<'_>> {
+        // SAFETY: the field is a root.
+        unsafe { Obj::from_address(self.current) }
+    }
+
+    pub fn set_current_object(&mut self, object: Handle) {
+        self.current = object.get(self).address();
+    }
+
+    pub fn scoped_value_cache(&self) -> Option<Obj<'_>> {
+        // SAFETY: the field is a root.
+        unsafe { Obj::from_address(self.scoped_values) }
+    }
+
+    pub fn set_scoped_value_cache(&mut self, cache: Option<Handle>) {
+        self.scoped_values = Obj::address_of(cache.map(|cache| cache.get(self)));
     }
 
     #[inline]
@@ -177,7 +208,8 @@ impl Thread {
 
     /// The thread must be stopped.
     pub(crate) fn visit_roots(&mut self, visit: &mut dyn FnMut(Slot)) {
-        for field in [&mut self.exception, &mut self.object, &mut self.asynchronous_exception] {
+        let Thread { exception, object, current, scoped_values, asynchronous_exception, .. } = self;
+        for field in [exception, object, current, scoped_values, asynchronous_exception] {
             // SAFETY: each of these holds zero or an object.
             visit(unsafe { Slot::new(field) });
         }

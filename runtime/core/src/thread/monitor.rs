@@ -3,23 +3,23 @@
 //! A second bit says that threads are parked on the object. They queue in a side table found by identity hash, which
 //! holds nothing once they leave, so a lock that was contended is as quick afterwards as before.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
-use std::time::Duration;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use merapi_heap::Slot;
-use parking_lot::Mutex;
 
 pub use super::lock_word::{CONTENDED, LOCKED};
+use super::monitor_queue::{self, Parked, State};
 use super::signals::deadline_after;
-use super::{Handle, JavaStatus, Result, Signals, Thread, lock_word};
+use super::{Handle, JavaStatus, Result, Thread, lock_word, virtual_monitor};
 use crate::{Obj, jdk};
 
 /// Marks an entry of the lock stack for an object that is also further down.
 pub const RECURSIVE: usize = 1;
 
 const SPINS: u32 = 60;
+const FIRST_PATIENCE: Duration = Duration::from_millis(1);
+const MOST_PATIENCE: Duration = Duration::from_secs(1);
 
 /// The objects that a thread has locked, oldest first.
 #[repr(C)]
@@ -41,13 +41,27 @@ impl LockStack {
     }
 
     #[inline]
-    fn height(&self) -> usize {
+    pub(super) fn height(&self) -> usize {
         (self.top as usize - self.entries.as_ptr() as usize) / size_of::<usize>()
     }
 
-    fn set_height(&mut self, height: usize) {
+    pub(super) fn set_height(&mut self, height: usize) {
         let range = self.entries.as_mut_ptr_range();
         (self.top, self.end) = (range.start.wrapping_add(height), range.end);
+    }
+
+    pub(super) fn addresses_from(&self, height: usize) -> Range<usize> {
+        self.entries.as_ptr().wrapping_add(height) as usize..self.top as usize
+    }
+
+    /// Adds `count` entries, which the caller must fill in at the address that it gets.
+    pub(super) fn grow(&mut self, count: usize) -> usize {
+        let height = self.height();
+        if height + count > self.entries.len() {
+            self.entries.resize((height + count) * 2, 0);
+        }
+        self.set_height(height + count);
+        self.top.wrapping_sub(count) as usize
     }
 
     #[inline]
@@ -86,46 +100,6 @@ impl LockStack {
     }
 }
 
-const WAITING: u8 = 0;
-const CONTENDING: u8 = 1;
-const WOKEN: u8 = 2;
-
-struct Parked {
-    /// Read only under the queue's lock, by a running thread, while the owner of the handle is queued.
-    object: Handle,
-    /// The `java.lang.Thread` of one that waits, under the same rule.
-    waiter: Option<Handle>,
-    signals: &'static Signals,
-    state: AtomicU8,
-}
-
-// SAFETY: see `object`.
-unsafe impl Send for Parked {}
-// SAFETY: see `object`.
-unsafe impl Sync for Parked {}
-
-impl Parked {
-    fn new(thread: &Thread, object: Handle, state: u8) -> Arc<Parked> {
-        let waiter = thread.root_nullable(thread.object().filter(|_| state == WAITING));
-        Arc::new(Parked { object, waiter, signals: thread.signals, state: AtomicU8::new(state) })
-    }
-
-    fn is(&self, thread: &Thread, object: Obj<'_>, state: u8) -> bool {
-        self.state.load(Ordering::Relaxed) == state && self.object.get(thread) == object
-    }
-
-    fn is_woken(&self) -> bool {
-        self.state.load(Ordering::Acquire) == WOKEN
-    }
-}
-
-type Queue = Mutex<VecDeque<Arc<Parked>>>;
-
-fn queue_of(thread: &Thread, object: Obj<'_>) -> &'static Queue {
-    static QUEUES: [Queue; 256] = [const { Mutex::new(VecDeque::new()) }; 256];
-    &QUEUES[object.identity_hash(thread) as usize % QUEUES.len()]
-}
-
 #[inline]
 fn try_lock(object: Obj<'_>, bits: u32) -> bool {
     lock_word::try_lock(object.status(), bits)
@@ -139,41 +113,31 @@ fn spin_lock(object: Obj<'_>, bits: u32) -> bool {
 }
 
 #[inline]
-fn unlock(thread: &Thread, object: Obj<'_>) {
+pub(super) fn unlock(thread: &Thread, object: Obj<'_>) {
     if lock_word::unlock(object.status()) {
-        wake_one(thread, object);
-    }
-}
-
-#[cold]
-fn wake_one(thread: &Thread, object: Obj<'_>) {
-    let mut queue = queue_of(thread, object).lock();
-    let position = queue.iter().position(|parked| parked.is(thread, object, CONTENDING));
-    if let Some(heir) = position.and_then(|position| queue.remove(position)) {
-        heir.state.store(WOKEN, Ordering::Release);
-        drop(queue);
-        heir.signals.event.unpark();
+        monitor_queue::wake_one(thread, object);
     }
 }
 
 /// Parks until the lock bit is this thread's.
 fn lock_contended(thread: &mut Thread, object: Handle) {
-    let queue = queue_of(thread, object.get(thread));
+    // A virtual thread that was woken in its place may be waiting for this very carrier, so a pinned one looks again.
+    let mut patience = thread.carrier_position().filter(|_| jdk::unmounts_in_monitors()).map(|_| FIRST_PATIENCE);
     while !try_lock(object.get(thread), LOCKED | CONTENDED) && !spin_lock(object.get(thread), LOCKED | CONTENDED) {
-        let parked = Parked::new(thread, object, CONTENDING);
-        let mut queue = queue.lock();
-        if !lock_word::contend(object.get(thread).status()) {
+        let parked = Parked::platform(thread, object, State::Contending);
+        if !parked.contend(thread) {
             continue;
         }
-        queue.push_back(parked.clone());
-        drop(queue);
+        let (signals, deadline) = (thread.signals, patience.and_then(|patience| deadline_after(Some(patience))));
         thread.with_status(JavaStatus::Blocked, |thread| {
             thread.blocking(|| {
-                while !parked.is_woken() {
-                    parked.signals.event.park(None);
+                while !parked.is_woken() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+                    signals.event.park(deadline);
                 }
             });
         });
+        parked.withdraw(thread);
+        patience = patience.map(|patience| (patience * 8).min(MOST_PATIENCE));
     }
 }
 
@@ -209,6 +173,17 @@ pub fn enter(thread: &mut Thread, object: Handle) {
     thread.locks.awaited = None;
     let address = object.get(thread).address();
     thread.locks.push(address);
+}
+
+/// As [`enter`], but a virtual thread that must wait leaves its carrier.
+///
+/// # Safety
+/// The caller must be an operation of the thread's top frame that can run again, and must own nothing.
+pub unsafe fn enter_or_unmount(thread: &mut Thread, object: Handle) {
+    // SAFETY: promised by the caller.
+    if !unsafe { virtual_monitor::enter(thread, object) } {
+        enter(thread, object);
+    }
 }
 
 /// Leaves the monitor of the object at `address`, if the thread holds it. It never blocks or collects.
@@ -259,27 +234,33 @@ pub fn awaited(thread: &Thread) -> Option<Obj<'_>> {
 }
 
 /// `Object.wait`. The object stays on the lock stack, which so remembers how often it was entered.
-pub fn wait(thread: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result<()> {
+///
+/// # Safety
+/// The caller must be a native method that is not synchronized, can run again, and owns nothing.
+pub unsafe fn wait(thread: &mut Thread, object: Handle, timeout: Option<Duration>) -> Result<()> {
+    if let Some(wakening) = thread.continuations.wakening.take() {
+        return wakening.end_wait(thread);
+    }
     if !holds(thread, object.get(thread)) {
         return Err(not_owner(thread));
     }
     thread.check_interrupt(None)?;
-    let (queue, parked) = (queue_of(thread, object.get(thread)), Parked::new(thread, object, WAITING));
-    queue.lock().push_back(parked.clone());
+    // SAFETY: promised by the caller.
+    unsafe { virtual_monitor::wait(thread, object, timeout) };
+    let parked = Parked::platform(thread, object, State::Waiting);
+    parked.join(thread);
     thread.locks.awaited = Some(object);
     let status = if timeout.is_some() { JavaStatus::TimedWaiting } else { JavaStatus::Waiting };
     thread.with_status(status, |thread| {
         unlock(thread, object.get(thread));
         thread.wait_interruptibly(deadline_after(timeout), || parked.is_woken());
     });
-    if !parked.is_woken() {
-        queue.lock().retain(|other| !Arc::ptr_eq(other, &parked));
-    }
+    parked.withdraw(thread);
     lock_contended(thread, object);
     thread.locks.awaited = None;
     thread.set_java_status(JavaStatus::Runnable);
     // A notification must not be lost to an interrupt, so a notified thread returns with its flag still set.
-    if parked.state.load(Ordering::Relaxed) == WAITING { thread.check_interrupt(None) } else { Ok(()) }
+    if parked.is_notified() { Ok(()) } else { thread.check_interrupt(None) }
 }
 
 /// `Object.notify` and `notifyAll`. The notified threads wake in turn, as the monitor becomes free.
@@ -289,17 +270,8 @@ pub fn notify(thread: &mut Thread, object: Handle, all: bool) -> Result<()> {
     }
     let object = object.get(thread);
     // Waiting gives an object its hash.
-    if !object.has_identity_hash() {
-        return Ok(());
-    }
-    let queue = queue_of(thread, object).lock();
-    for parked in
-        queue.iter().filter(|parked| parked.is(thread, object, WAITING)).take(if all { usize::MAX } else { 1 })
-    {
-        parked.state.store(CONTENDING, Ordering::Relaxed);
-        parked.signals.blocked.count_one();
-        parked.waiter.inspect(|waiter| waiter.get(thread).set(&jdk::THREAD_STATUS, JavaStatus::Blocked as i32));
-        object.status().fetch_or(CONTENDED, Ordering::Relaxed);
+    if object.has_identity_hash() {
+        monitor_queue::notify(thread, object, all);
     }
     Ok(())
 }

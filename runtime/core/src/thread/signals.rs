@@ -112,7 +112,7 @@ pub(super) fn deadline_after(timeout: Option<Duration>) -> Option<Instant> {
 impl Thread {
     pub(super) fn set_java_status(&self, status: JavaStatus) {
         if let Some(object) = self.object() {
-            object.set(&jdk::THREAD_STATUS, status as i32);
+            jdk::THREAD_STATUS.set(object, status as i32);
         }
     }
 

@@ -4,6 +4,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::memory::Mapping;
@@ -89,6 +90,16 @@ impl Stack {
     /// Whether a `@ReservedStackAccess` method may still go on. It gets half of the reserve.
     pub fn has_reserve(&self, end: *const u64) -> bool {
         (end as usize) < self.true_slot_limit + RESERVE / 2 && stack_pointer() >= self.true_native_limit - RESERVE / 2
+    }
+
+    /// Whether frames of these sizes fit. Those that fitted on another carrier may reach a little into the reserve.
+    pub(super) fn has_room(&self, slot_bytes: usize, native_bytes: usize) -> bool {
+        self.free as usize + slot_bytes < self.true_slot_limit + RESERVE / 2
+            && stack_pointer().saturating_sub(native_bytes) >= self.true_native_limit - RESERVE / 2
+    }
+
+    pub(super) fn slots(&self) -> Range<usize> {
+        self.slots.range()
     }
 
     #[inline]

@@ -4,6 +4,8 @@
 //! pointers. Every way out of compiled code passes through a *stub frame*, and every way in through an *entry frame*,
 //! which keeps the position to go on from. So the walk never meets a frame of Rust or C.
 
+use std::ops::Range;
+
 use merapi_heap::Slot;
 
 use super::Thread;
@@ -67,8 +69,8 @@ pub(super) struct Diversion {
 
 /// On both processors, a frame pointer points at the caller's, and the return address follows.
 #[repr(C)]
-struct FrameRecord {
-    caller: usize,
+pub(super) struct FrameRecord {
+    pub caller: usize,
     return_address: usize,
 }
 
@@ -87,6 +89,63 @@ impl CompiledFrame {
     }
 }
 
+/// # Safety
+/// `callee` must be the frame pointer of a stub frame or compiled frame.
+#[inline]
+unsafe fn compiled_caller(callee: usize, diverted: &[Diversion]) -> Option<CompiledFrame> {
+    // SAFETY: promised by the caller.
+    let record = unsafe { &*(callee as *const FrameRecord) };
+    let diversion = diverted.iter().rfind(|diversion| diversion.callee == callee);
+    let return_address = diversion.map_or(record.return_address, |diversion| diversion.return_address);
+    let code = code::containing(return_address)?;
+    let site = code.site_at(return_address);
+    Some(CompiledFrame { code, site, frame_pointer: record.caller, callee, is_diverted: diversion.is_some() })
+}
+
+/// The frames from `position` down to that at `floor`, which is left out.
+///
+/// # Safety
+/// `position` must be in a chain of frames that outlives the walk, and whose interpreted ones lie in `slots`.
+pub(super) unsafe fn walk(
+    mut position: Position,
+    floor: usize,
+    slots: Range<usize>,
+    diverted: &[Diversion],
+) -> impl Iterator<Item = Frame> {
+    std::iter::from_fn(move || {
+        while position.frame != floor {
+            if slots.contains(&position.frame) {
+                let frame = InterpretedFrame(position);
+                // SAFETY: a position in the slot stack is the header of a live frame.
+                position = unsafe { (*(position.frame as *const FrameHeader)).caller };
+                return Some(Frame::Interpreted(frame));
+            }
+            // SAFETY: any other position is the frame pointer of a stub frame or compiled frame.
+            if let Some(frame) = unsafe { compiled_caller(position.frame, diverted) } {
+                position.frame = frame.frame_pointer;
+                return Some(Frame::Compiled(frame));
+            }
+            // SAFETY: the caller is not compiled, so it is an entry frame.
+            position = unsafe {
+                let entry = (*(position.frame as *const FrameRecord)).caller;
+                *((entry - Position::ENTRY_OFFSET) as *const Position)
+            };
+        }
+        None
+    })
+}
+
+impl Frame {
+    /// Innermost first, with inlined and hidden ones.
+    pub(super) fn activations(self) -> impl Iterator<Item = JavaFrame> {
+        let (interpreted, compiled) = match self {
+            Frame::Interpreted(frame) => (vm().engine.locate(frame), None),
+            Frame::Compiled(frame) => (None, Some(frame.code.java_frames(frame.site))),
+        };
+        interpreted.into_iter().chain(compiled.into_iter().flatten())
+    }
+}
+
 impl Thread {
     /// The compiled frame that the native frame at `callee` returns to, unless that is an entry frame.
     ///
@@ -95,12 +154,7 @@ impl Thread {
     #[inline]
     pub unsafe fn compiled_caller(&self, callee: usize) -> Option<CompiledFrame> {
         // SAFETY: promised by the caller.
-        let record = unsafe { &*(callee as *const FrameRecord) };
-        let diversion = self.diverted.iter().rfind(|diversion| diversion.callee == callee);
-        let return_address = diversion.map_or(record.return_address, |diversion| diversion.return_address);
-        let code = code::containing(return_address)?;
-        let site = code.site_at(return_address);
-        Some(CompiledFrame { code, site, frame_pointer: record.caller, callee, is_diverted: diversion.is_some() })
+        unsafe { compiled_caller(callee, &self.diverted) }
     }
 
     /// Makes `frame`, of this thread, deoptimise when its callee returns.
@@ -122,40 +176,37 @@ impl Thread {
         }
     }
 
-    /// The frames of a thread that is in the VM or stopped, innermost first.
-    pub fn frames(&self) -> impl Iterator<Item = Frame> {
-        let mut position = self.top;
-        std::iter::from_fn(move || {
-            while position.frame != 0 {
-                if self.stack.holds_slot(position.frame) {
-                    let frame = InterpretedFrame(position);
-                    // SAFETY: a position in the slot stack is the header of a live frame.
-                    position = unsafe { (*(position.frame as *const FrameHeader)).caller };
-                    return Some(Frame::Interpreted(frame));
-                }
-                // SAFETY: any other position is the frame pointer of a stub frame or compiled frame.
-                if let Some(frame) = unsafe { self.compiled_caller(position.frame) } {
-                    position.frame = frame.frame_pointer;
-                    return Some(Frame::Compiled(frame));
-                }
-                // SAFETY: the caller is not compiled, so it is an entry frame.
-                position = unsafe {
-                    let entry = (*(position.frame as *const FrameRecord)).caller;
-                    *((entry - Position::ENTRY_OFFSET) as *const Position)
-                };
-            }
-            None
-        })
+    /// Gives the frames that lie below `end` on the native stack their own return addresses back.
+    pub(super) fn undo_diversions(&mut self, end: usize) {
+        for diversion in self.diverted.extract_if(.., |diversion| diversion.callee < end) {
+            // SAFETY: a diversion is forgotten before its frame leaves the stack.
+            unsafe { (*(diversion.callee as *mut FrameRecord)).return_address = diversion.return_address };
+        }
     }
 
-    /// Every activation, innermost first, with inlined and hidden ones.
+    /// `from` must be the thread's last position, or one further down.
+    pub(super) fn frames_between(&self, from: Position, floor: Position) -> impl Iterator<Item = Frame> {
+        // SAFETY: the thread's frames stay while it is borrowed.
+        unsafe { walk(from, floor.frame, self.stack.slots(), &self.diverted) }
+    }
+
+    /// All the frames of a thread that is in the VM or stopped, innermost first.
+    pub fn frames(&self) -> impl Iterator<Item = Frame> {
+        self.frames_between(self.top, Position::NONE)
+    }
+
+    /// Those of the virtual thread that it carries, if there is one.
+    pub(super) fn own_frames(&self) -> impl Iterator<Item = Frame> {
+        self.frames_between(self.top, self.carrier_position().unwrap_or(Position::NONE))
+    }
+
+    /// Every activation of the current thread, virtual or not, innermost first, with inlined and hidden ones.
     pub fn java_frames(&self) -> impl Iterator<Item = JavaFrame> {
-        self.frames().flat_map(|frame| {
-            let (interpreted, compiled) = match frame {
-                Frame::Interpreted(frame) => (vm().engine.locate(frame), None),
-                Frame::Compiled(frame) => (None, Some(frame.code.java_frames(frame.site))),
-            };
-            interpreted.into_iter().chain(compiled.into_iter().flatten())
-        })
+        self.own_frames().flat_map(Frame::activations)
+    }
+
+    /// The same for the platform thread, without those of a virtual thread that it carries.
+    pub fn platform_frames(&self) -> impl Iterator<Item = JavaFrame> {
+        self.frames_between(self.carrier_position().unwrap_or(self.top), Position::NONE).flat_map(Frame::activations)
     }
 }

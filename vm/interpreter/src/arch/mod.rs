@@ -10,11 +10,15 @@ mod native;
 
 use merapi_runtime::code::Helper;
 
-pub use self::native::{call_compiled, enter_java, replace_stub};
+pub use self::native::{call_compiled, enter_java, replace_stub, return_from};
 
 #[inline(always)]
 pub fn interpreter_entry() -> usize {
     native::interpret as *const () as usize
+}
+
+pub fn thaw_entry() -> usize {
+    native::thaw as *const () as usize
 }
 
 pub fn deoptimizing_return() -> usize {

@@ -6,7 +6,7 @@ use merapi_runtime::thread::offsets::{EXCEPTION, FREE_SLOTS, TOP};
 use merapi_runtime::{Method, Thread};
 
 use crate::machine::{Exit, Frame, Pc};
-use crate::{deoptimize, invocation, unwind};
+use crate::{continuation, deoptimize, invocation, unwind};
 
 macro_rules! load_arguments {
     () => {
@@ -22,9 +22,9 @@ macro_rules! load_arguments {
 /// Calls a method from the VM, through an entry frame that keeps the thread's last position.
 ///
 /// # Safety
-/// The method's arguments must be in the thread's free slots.
+/// `callee` must start with an entry point, as a method does, whose arguments must be in the thread's free slots.
 #[unsafe(naked)]
-pub unsafe extern "C" fn enter_java(thread: &mut Thread, method: &'static Method) -> u64 {
+pub unsafe extern "C" fn enter_java(thread: &mut Thread, callee: *const ()) -> u64 {
     naked_asm!(
         "push rbp
          mov rbp, rsp
@@ -102,6 +102,35 @@ pub unsafe extern "C" fn replace_stub(stub: Frame, thread: &mut Thread, method: 
         "jmp r11",
         free = const FREE_SLOTS,
     )
+}
+
+/// Called by `enter_java`: makes room for the native frames of a continuation, and runs the interpreted frames above the
+/// topmost, which is a stub frame. The lowest brings its own return address.
+#[unsafe(naked)]
+pub unsafe extern "C" fn thaw() {
+    naked_asm!(
+        "pop rax
+         sub rsp, [rdi + {bytes}]
+         mov rsi, rsp
+         mov rdx, r15
+         call {refill}
+         lea rbp, [rsp + 16]
+         mov rdi, rax
+         mov rsi, rdx
+         mov rdx, r15
+         call [rdi]
+         jmp {leave}",
+        bytes = const std::mem::offset_of!(continuation::Thaw, bytes),
+        refill = sym continuation::refill,
+        leave = sym leave_stub,
+    )
+}
+
+/// # Safety
+/// The frame must be on this thread's stack, and its caller must be `enter_java`, which restores every register.
+#[unsafe(naked)]
+pub unsafe extern "C" fn return_from(frame_pointer: usize) -> ! {
+    naked_asm!("mov rsp, rdi", "pop rbp", "ret")
 }
 
 /// Defines a stub that compiled code calls like a method, and that runs `function(word, stub frame, thread)`.

@@ -171,7 +171,8 @@ pub extern "C" fn monitor_enter(op: Op<Slot>, frame: Frame, thread: &mut Thread)
     }
     op.in_vm(frame, thread, |op, frame, thread| {
         let object = frame.handle(*op, thread).ok_or_else(|| thread.throw_null_pointer())?;
-        monitor::enter(thread, object);
+        // SAFETY: the operation has changed nothing yet.
+        unsafe { monitor::enter_or_unmount(thread, object) };
         Ok(done)
     })
 }
@@ -199,7 +200,8 @@ pub extern "C" fn enter_method_monitor(op: Op<MethodMonitor>, frame: Frame, thre
         frame.suspend(Place::Entry, thread);
         thread.scope(|thread| {
             let Some(object) = thread.root_nullable(object.object()) else { return object };
-            monitor::enter(thread, object);
+            // SAFETY: this is the first operation of the method, and has changed nothing yet.
+            unsafe { monitor::enter_or_unmount(thread, object) };
             Ref(object.get(thread).address())
         })
     }

@@ -26,6 +26,12 @@ pub const PROGRAM: Section = Section { title: "The program", definitions: &[
     define("-dsa -disablesystemassertions", "", "Disable assertions in the boot loader's classes.",
         Word(|options| options.assertions.system_default = false)),
     define("--enable-preview", "", "Allow classes that use preview features.", Word(|options| options.enable_preview = true)),
+    define("--finalization=", "enabled|disabled", "Whether finalize methods are called.", Prefix(|options, choice| {
+        choice.one_of(&["enabled", "disabled"]).map(|choice| options.finalization = choice == "enabled")
+    })),
+    define("--sun-misc-unsafe-memory-access=", "allow|warn|debug|deny", "What JDK 25 does when sun.misc.Unsafe touches memory.",
+        Prefix(|options, choice| choice.one_of(&["allow", "warn", "debug", "deny"])
+            .map(|choice| options.properties.set("sun.misc.unsafe.memory.access", choice)))),
     define("-Xbootclasspath/a:", "<path>", "Append to the boot loader's search path.", Prefix(properties::append_boot_class_path)),
     define("--dry-run", "", "Load the main class but do not run it.", Launch(|launcher| launcher.options.dry_run = true)),
     define("--disable-@files -disable-@files", "", "Expand no further argument files.", Form::DisableArgumentFiles),
@@ -61,6 +67,9 @@ pub const MODULES: Section = Section { title: "Modules", definitions: &[
     define("--enable-native-access", " <module>,...", "Allow restricted native operations.",
         Modules { name: "--enable-native-access", missing: MODULE_LIST,
             apply: |properties, modules| properties.append("jdk.module.enable.native.access", modules) }),
+    define("--illegal-native-access=", "allow|warn|deny", "What JDK 25 does about the restricted operations of other modules.",
+        Prefix(|options, choice| choice.one_of(&["allow", "warn", "deny"])
+            .map(|choice| options.properties.set("jdk.module.illegal.native.access", choice)))),
     define("--list-modules", "", "List the observable modules and exit.",
         Report(|launcher| launcher.query = Some(Action::ListModules))),
     define("-d --describe-module", " <module>", "Describe a module and exit.",

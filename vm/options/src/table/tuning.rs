@@ -12,14 +12,15 @@ const COLLECTOR_FLAGS: &str = "UseG1GC UseZGC UseShenandoahGC NewSize NewRatio S
     G1RSetUpdatingPauseTimePercent ParallelRefProcEnabled ExplicitGCInvokesConcurrent UseStringDeduplication \
     UseGCOverheadLimit UseAdaptiveSizePolicy AdaptiveSizePolicyWeight SoftRefLRUPolicyMSPerMB AlwaysPreTouch UseTLAB \
     ResizeTLAB UseNUMA UseLargePages UseTransparentHugePages UseCompressedOops UseCompressedClassPointers \
-    MetaspaceSize MaxMetaspaceSize CompressedClassSpaceSize";
+    UseCompactObjectHeaders ZGenerational MetaspaceSize MaxMetaspaceSize CompressedClassSpaceSize";
 
 const COMPILER_FLAGS: &str = "TieredCompilation TieredStopAtLevel CompileThreshold CICompilerCount \
     ReservedCodeCacheSize InitialCodeCacheSize UseCodeCacheFlushing SegmentedCodeCache MaxInlineLevel MaxInlineSize \
     FreqInlineSize DoEscapeAnalysis OptimizeStringConcat OmitStackTraceInFastThrow UseBiasedLocking";
 
 const OTHER_FLAGS: &str = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UsePerfData PerfDisableSharedMem \
-    UseContainerSupport SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile \
+    UseContainerSupport AOTCache AutoCreateSharedArchive EnableDynamicAgentLoading \
+    SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile \
     HeapDumpPath";
 
 #[rustfmt::skip]
