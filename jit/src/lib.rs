@@ -26,7 +26,7 @@ use target_lexicon::Triple;
 
 pub use crate::artifact::{Artifact, Linker};
 pub use crate::code_heap::usage as code_heap_usage;
-use crate::ir::Graph;
+use crate::ir::{Callee, Graph, Op};
 use crate::knowledge::Knowledge;
 pub use crate::knowledge::{Miss, Premises};
 pub use crate::leaves::stress_exits;
@@ -48,11 +48,19 @@ pub struct Request<'a> {
     /// Whether to let [`stress_exits`] strike in the code.
     pub stresses_exits: bool,
     /// Gets code that may be stored. With this, values that the program has computed are loaded rather than folded.
-    pub keep: Option<&'a dyn Fn(&Premises, &Artifact)>,
+    pub keep: Option<&'a dyn Fn(Storable)>,
     /// Gets the name of each pass that has changed the graph, and the graph as text; last, the machine code.
     pub print: Option<Printer<'a>>,
     /// Hears of each call that the parser meets.
     pub decide: &'a dyn Fn(Decision),
+}
+
+/// What another run needs to install a compilation.
+pub struct Storable<'a> {
+    pub premises: &'a Premises,
+    pub artifact: &'a Artifact,
+    /// It names only the JDK's classes and dispatches no call. So where it does not suit a program, it leaves, and is replaced.
+    pub is_general: bool,
 }
 
 /// Why there is no code.
@@ -138,11 +146,12 @@ impl Compiler {
         Ok(Compiler { isa, backend: Backend::new(), linker, verifies })
     }
 
-    fn translate<'t>(
-        &mut self,
-        thread: &'t mut Thread,
-        request: &Request,
-    ) -> Result<(Artifact, Knowledge<'t>), Decline> {
+    /// Compiles a method and puts the code to use.
+    pub fn compile(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
+        thread.scope(|thread| self.compile_in_scope(thread, request))
+    }
+
+    fn compile_in_scope(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
         let mut knowledge = Knowledge::new(thread, request.method);
         let mut graph = parse::parse(request, &mut knowledge)?;
         let inlined = std::mem::take(&mut graph.inlined);
@@ -152,17 +161,13 @@ impl Compiler {
         let lower = || self.backend.compile(&graph, &classes, &*self.isa, result, request.print.is_some());
         let artifact = knowledge.thread.blocking(lower)?;
         request.print.zip(self.backend.listing()).inspect(|(print, listing)| print("lowering", listing));
-        Ok((Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact }, knowledge))
-    }
-
-    /// Compiles a method and puts the code to use.
-    pub fn compile(&mut self, thread: &mut Thread, request: &Request) -> Result<&'static CompiledCode, Decline> {
-        thread.scope(|thread| {
-            let (artifact, knowledge) = self.translate(thread, request)?;
-            let keep = request.keep.filter(|_| !knowledge.reveals_data && !knowledge.has_redefined_code());
-            keep.inspect(|keep| keep(&knowledge.premises(), &artifact));
-            artifact.install(knowledge, &self.isa, self.linker)
-        })
+        let artifact = Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact };
+        if let Some(keep) = request.keep.filter(|_| !knowledge.reveals_data && !knowledge.has_redefined_code()) {
+            let mut nodes = graph.blocks.iter().flat_map(|block| &block.nodes);
+            let dispatches = nodes.any(|&node| matches!(graph[node].op, Op::Call(Callee::Virtual(_) | Callee::Interface, _)));
+            keep(Storable { premises: &knowledge.premises(), artifact: &artifact, is_general: !dispatches && knowledge.is_all_jdk() });
+        }
+        artifact.install(knowledge, &self.isa, self.linker)
     }
 
     /// Puts stored code to use, if its premises hold in this run. Only then is the code itself asked for.

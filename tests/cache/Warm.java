@@ -15,7 +15,7 @@ public class Warm {
     }
 
     static int unrelated(int value) {
-        return value * 31 >>> 3;
+        return Integer.rotateLeft(value * 31, 3);
     }
 
     static int shapes(Base shape, int value) {
@@ -69,6 +69,12 @@ public class Warm {
             for (int i = 0; i < 20_000; i++) sum += Checked.widen(new Square(i)).area();
             return sum;
         }
+    }
+}
+
+class Other {
+    public static void main(String[] args) {
+        for (int i = 0; i < 5_000; i++) Warm.unrelated(i);
     }
 }
 

@@ -17,6 +17,7 @@ type Scenario = fn(&Project) -> Outcome;
 
 const SCENARIOS: &[(&str, Scenario)] = &[
     ("warm_run", warm_run),
+    ("another_program", another_program),
     ("changed_lambda", changed_lambda),
     ("changed_layout", changed_layout),
     ("changed_hierarchy", changed_hierarchy),
@@ -149,6 +150,13 @@ fn warm_run(project: &Project) -> Outcome {
         .never_logs(&["module graph"])?
         .never_logs(&["is verified"])?;
     project.check(&["-Ddisturb=true"])?.reuses(HOT).map(drop)
+}
+
+fn another_program(project: &Project) -> Outcome {
+    project.fill()?;
+    let output = run(&mut project.command(&["-Xbatch", "-XX:+PrintCompilation", "-Xlog:cache", "Other"])?)?;
+    let other = Logged { log: output.exits(0)?.stdout.clone(), output };
+    other.logs(&["run-Other-", "is new"])?.never_logs(&["module graph"])?.reuses("Integer::rotateLeft ")?.compiles(UNRELATED).map(drop)
 }
 
 fn changed_lambda(project: &Project) -> Outcome {

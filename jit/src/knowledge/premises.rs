@@ -115,6 +115,11 @@ impl Knowledge<'_> {
         self.symbols().filter_map(|symbol| self.as_method(symbol)).any(|method| method.class().is_redefined())
     }
 
+    /// Whether every class is one of the boot loader's, and has the same name in any program.
+    pub fn is_all_jdk(&self) -> bool {
+        self.symbols().filter_map(|symbol| self.class_behind(symbol)).all(|class| class.loader.is_boot() && !class.is_hidden())
+    }
+
     fn symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {
         (0..self.bindings.len() as u32).map(SymbolId)
     }

@@ -5,11 +5,12 @@
 
 use foldhash::HashMap;
 use merapi_interpreter::Interpreter;
-use merapi_jit::{Artifact, Compiler, Premises};
-use merapi_runtime::cache::{Shelf, digest};
+use merapi_jit::{Compiler, Premises, Storable};
+use merapi_runtime::cache::{Cache, digest};
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::{Method, Thread, cache_log};
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Heat, MethodKey};
@@ -91,24 +92,24 @@ impl Record {
 }
 
 pub struct StoredCode {
-    shelf: &'static Shelf,
+    cache: &'static Cache,
     records: Mutex<HashMap<MethodKey, Record>>,
 }
 
 impl StoredCode {
-    pub fn new(shelf: &'static Shelf) -> StoredCode {
-        StoredCode { shelf, records: Mutex::default() }
+    pub fn new(cache: &'static Cache) -> StoredCode {
+        StoredCode { cache, records: Mutex::default() }
     }
 
     fn with_record<R>(&self, method: &'static Method, action: impl FnOnce(&mut Record) -> R) -> R {
         let (key, owner) = (MethodKey::of(method), method.id().bits());
         let read = || {
-            let versions: Vec<Version> = key.find(Heat::KIND, |key| self.shelf.get(key)).unwrap_or_default();
+            let versions: Vec<Version> = super::find(self.cache, method, Heat::KIND, |shelf, key| shelf.get(key)).unwrap_or_default();
             // Asking for them keeps them when the shelf is full.
             versions
                 .iter()
                 .flat_map(|version| [version.key, version.artifact_key()])
-                .for_each(|key| _ = self.shelf.hint(key));
+                .for_each(|key| _ = self.cache.program.hint(key));
             Record { owner, versions, has_new_version: false }
         };
         let mut records = self.records.lock();
@@ -119,20 +120,24 @@ impl StoredCode {
         action(record)
     }
 
+    fn read<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
+        self.cache.program.get(key).or_else(|| self.cache.shared.get(key))
+    }
+
     /// Whether a version may be better than any that the task has had in this run.
     pub fn may_improve(&self, task: Task) -> bool {
         let is_open =
             |record: &Record| record.owner != task.method.id().bits() || !record.candidates(task.osr_bci).is_empty();
         let known = self.records.lock().get(&MethodKey::of(task.method)).map(is_open);
-        known.unwrap_or_else(|| Heat::stored(self.shelf, task.method).has_code)
+        known.unwrap_or_else(|| Heat::stored(self.cache, task.method).has_code)
     }
 
     /// Puts the best such version to use whose premises hold.
     pub fn install(&self, thread: &mut Thread, compiler: &Compiler, task: Task) -> Option<&'static CompiledCode> {
         let candidates = self.with_record(task.method, |record| record.candidates(task.osr_bci));
         candidates.into_iter().find_map(|version| {
-            let premises = self.shelf.get::<Premises>(version.key).ok_or(merapi_jit::Miss::Missing);
-            let artifact = || self.shelf.get(version.artifact_key());
+            let premises = self.read::<Premises>(version.key).ok_or(merapi_jit::Miss::Missing);
+            let artifact = || self.read(version.artifact_key());
             let outcome = premises.and_then(|premises| compiler.install(thread, task.method, &premises, artifact));
             self.with_record(task.method, |record| {
                 for tried in
@@ -148,11 +153,18 @@ impl StoredCode {
         })
     }
 
-    pub fn keep(&self, task: Task, premises: &Premises, artifact: &Artifact) {
+    /// The first program to compile a method of the JDK in a way that suits any other gives that code to all.
+    pub fn keep(&self, task: Task, Storable { premises, artifact, is_general }: Storable) {
         let key = digest((MethodKey::of(task.method), std::time::SystemTime::now(), std::process::id()));
         let version = Version { key, osr_bci: task.osr_bci, misses: 0, fate: Fate::Used };
-        self.shelf.put(key, 0, premises);
-        self.shelf.put(version.artifact_key(), 0, artifact);
+        let entry = MethodKey::of(task.method).entry(Heat::KIND);
+        let is_shared = is_general && task.osr_bci.is_none() && self.cache.shared.hint(entry).is_none() && self.cache.shared.is_writable();
+        let shelf = if is_shared { &self.cache.shared } else { &self.cache.program };
+        shelf.put(key, 0, premises);
+        shelf.put(version.artifact_key(), 0, artifact);
+        if is_shared {
+            shelf.put(entry, Heat::COMPILED.encode(), &vec![version]);
+        }
         self.with_record(task.method, |record| record.add(version));
     }
 
@@ -160,7 +172,7 @@ impl StoredCode {
         for (key, mut record) in std::mem::take(&mut *self.records.lock()) {
             if record.conclude() {
                 let heat = if record.versions.is_empty() { Heat::default() } else { Heat::COMPILED };
-                self.shelf.put(key.entry(Heat::KIND), heat.encode(), &record.versions);
+                self.cache.program.put(key.entry(Heat::KIND), heat.encode(), &record.versions);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Adds up the heat of methods over runs, so that those that are never hot in one run are compiled too.
 
 use merapi_interpreter::{Interpreter, Outlook};
-use merapi_runtime::cache::Shelf;
-use merapi_runtime::{Loader, Method};
+use merapi_runtime::cache::Cache;
+use merapi_runtime::Method;
 
 use super::MethodKey;
 
@@ -27,8 +27,8 @@ impl Heat {
         self.sum.min(0x7fff) << 17 | self.last.min(0xffff) << 1 | u32::from(self.has_code)
     }
 
-    pub fn stored(shelf: &Shelf, method: &Method) -> Heat {
-        let hint = MethodKey::of(method).find(Heat::KIND, |key| shelf.hint(key)).unwrap_or(0);
+    pub fn stored(cache: &Cache, method: &Method) -> Heat {
+        let hint = super::find(cache, method, Heat::KIND, |shelf, key| shelf.hint(key)).unwrap_or(0);
         Heat { has_code: hint & 1 != 0, sum: hint >> 17, last: hint >> 1 & 0xffff }
     }
 
@@ -45,21 +45,14 @@ impl Heat {
     }
 
     /// Stores the heat of each lukewarm method. Code that is stored later takes its place.
-    pub fn add_up(shelf: &Shelf) {
-        Loader::for_each(|loader| {
-            for method in
-                loader.defined_classes().into_iter().filter(|it| !it.is_redefined()).flat_map(|class| class.methods)
-            {
-                let Some(last) = Interpreter::heat_of(method).filter(|&heat| heat >= LEAST && method.code().is_some())
-                else {
-                    continue;
-                };
-                let before = Heat::stored(shelf, method);
-                let is_due = before.sum >= ENOUGH && last >= before.outlook(u16::MAX).threshold.into();
-                if !before.has_code && !is_due {
-                    let now = Heat { has_code: false, sum: before.sum.saturating_add(last), last };
-                    shelf.put_bytes(MethodKey::of(method).entry(Heat::KIND), now.encode(), &[]);
-                }
+    pub fn add_up(cache: &Cache) {
+        super::for_each_method(|method| {
+            let Some(last) = Interpreter::heat_of(method).filter(|&heat| heat >= LEAST && method.code().is_some()) else { return };
+            let before = Heat::stored(cache, method);
+            let is_due = before.sum >= ENOUGH && last >= before.outlook(u16::MAX).threshold.into();
+            if !before.has_code && !is_due {
+                let now = Heat { has_code: false, sum: before.sum.saturating_add(last), last };
+                cache.program.put_bytes(MethodKey::of(method).entry(Heat::KIND), now.encode(), &[]);
             }
         });
     }

@@ -14,7 +14,7 @@ use std::path::Path;
 use merapi_options::{Action, Jdk, Main, Options};
 use merapi_runtime::cache::{Cache, Folder, Log, Shelf, digest};
 use merapi_runtime::heap::Encoding;
-use merapi_runtime::{ClassKey, Method};
+use merapi_runtime::{ClassKey, Loader, Method};
 
 pub use self::code::StoredCode;
 pub use self::heat::Heat;
@@ -36,12 +36,24 @@ impl MethodKey {
     fn entry(self, kind: &str) -> u64 {
         digest((kind, self))
     }
+}
 
-    /// A class that a program has defined more often than before starts from what is known of its first twin.
-    fn find<T>(self, kind: &str, look_up: impl Fn(u64) -> Option<T>) -> Option<T> {
-        let first = MethodKey(self.0.first_twin(), self.1);
-        look_up(self.entry(kind)).or_else(|| (first != self).then(|| look_up(first.entry(kind)))?)
-    }
+/// Looks one kind of thing about a method up. A class that a program has defined more often than before starts from what is
+/// known of its first twin, and a class of the boot loader from what other programs have found.
+fn find<T>(cache: &Cache, method: &Method, kind: &str, look_up: impl Fn(&Shelf, u64) -> Option<T>) -> Option<T> {
+    let key = MethodKey::of(method);
+    let (entry, first) = (key.entry(kind), MethodKey(key.0.first_twin(), key.1));
+    look_up(&cache.program, entry)
+        .or_else(|| (first != key).then(|| look_up(&cache.program, first.entry(kind)))?)
+        .or_else(|| method.class().loader.is_boot().then(|| look_up(&cache.shared, entry))?)
+}
+
+/// The loaded methods that the cache may hear about. It knows a class only as it was defined.
+fn for_each_method(mut action: impl FnMut(&'static Method)) {
+    Loader::for_each(|loader| {
+        let classes = loader.defined_classes().into_iter().filter(|class| !class.is_redefined());
+        classes.flat_map(|class| class.methods).for_each(&mut action);
+    });
 }
 
 /// `None` if the options or the folder rule the cache out. The heap must have been made.

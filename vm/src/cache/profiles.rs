@@ -1,9 +1,10 @@
 //! Profiles over several runs. A method that starts with stored code is hardly interpreted, so one run's profile is thin.
 
 use foldhash::HashSet;
-use merapi_runtime::cache::Shelf;
+use merapi_interpreter::Interpreter;
+use merapi_runtime::cache::Cache;
 use merapi_runtime::profile::{MethodProfile, SiteProfile, TypeProfile};
-use merapi_runtime::{ClassKey, Loader, Method};
+use merapi_runtime::{ClassKey, Method};
 use parking_lot::Mutex;
 
 use super::MethodKey;
@@ -12,30 +13,36 @@ const KIND: &str = "profile";
 /// Past this many calls, what is stored counts for half, so that a change in behaviour shows.
 const FADING: u32 = 10_000;
 
+/// With this many calls of its own, a program does without the profile that others have left.
+const SELF_RELIANT: u32 = 100;
+
 type Stored = MethodProfile<ClassKey>;
 
 pub struct Profiles {
-    shelf: &'static Shelf,
+    cache: &'static Cache,
     /// Those that the compiler has asked for. Others have not changed in a way that matters.
     used: Mutex<HashSet<MethodKey>>,
 }
 
 impl Profiles {
-    pub fn new(shelf: &'static Shelf) -> Profiles {
-        Profiles { shelf, used: Mutex::default() }
+    pub fn new(cache: &'static Cache) -> Profiles {
+        Profiles { cache, used: Mutex::default() }
     }
 
     /// This run's profile and the stored one together, without the classes that are not loaded.
     pub fn get(&self, method: &'static Method) -> Option<MethodProfile> {
         self.used.lock().insert(MethodKey::of(method));
         match self.stored(method) {
-            Some(stored) => Some(rename(add(live(method), stored), ClassKey::find)),
+            Some(stored) => Some(rename(add(merapi_interpreter::profile_of(method).map(by_keys), stored), ClassKey::find)),
             None => merapi_interpreter::profile_of(method),
         }
     }
 
     fn stored(&self, method: &Method) -> Option<Stored> {
-        MethodKey::of(method).find(KIND, |key| self.shelf.get(key))
+        match Interpreter::heat_of(method) {
+            Some(SELF_RELIANT..) => self.cache.program.get(MethodKey::of(method).entry(KIND)),
+            _ => super::find(self.cache, method, KIND, |shelf, key| shelf.get(key)),
+        }
     }
 
     pub fn save(&self) {
@@ -43,21 +50,27 @@ impl Profiles {
         if used.is_empty() {
             return;
         }
-        Loader::for_each(|loader| {
-            let methods =
-                loader.defined_classes().into_iter().filter(|it| !it.is_redefined()).flat_map(|class| class.methods);
-            for method in methods.filter(|method| used.contains(&MethodKey::of(method))) {
-                if let Some(live) = live(method) {
-                    let sum = add(Some(live), self.stored(method).unwrap_or_default());
-                    self.shelf.put(MethodKey::of(method).entry(KIND), 0, &sum);
-                }
+        super::for_each_method(|method| {
+            let key = MethodKey::of(method);
+            let Some(live) = used.contains(&key).then(|| merapi_interpreter::profile_of(method)).flatten() else { return };
+            let is_general = method.class().loader.is_boot() && live.sites.iter().all(|site| suits_any_program(&site.1));
+            let (entry, sum) = (key.entry(KIND), add(Some(by_keys(live)), self.stored(method).unwrap_or_default()));
+            self.cache.program.put(entry, 0, &sum);
+            if is_general && self.cache.shared.hint(entry).is_none() {
+                self.cache.shared.put(entry, 0, &sum);
             }
         });
     }
 }
 
-fn live(method: &'static Method) -> Option<Stored> {
-    Some(rename(merapi_interpreter::profile_of(method)?, |class| Some(class.key())))
+/// A site that has met many classes would spoil the code of a program in which it meets one.
+fn suits_any_program(site: &SiteProfile) -> bool {
+    let SiteProfile::Types(types) = site else { return true };
+    types.others == 0 && types.classes.iter().flatten().all(|(class, _)| class.loader.is_boot())
+}
+
+fn by_keys(profile: MethodProfile) -> Stored {
+    rename(profile, |class| Some(class.key()))
 }
 
 /// Leaves out the classes for which `name` gives nothing.

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Instant;
 
 use merapi_interpreter::{Interpreter, Outlook, Tuning};
-use merapi_jit::{Compiler, Decline, Linker, Request};
+use merapi_jit::{Compiler, Decline, Linker, Request, Storable};
 use merapi_options::{CompilerOptions, ExecutionMode, MethodPattern, Options};
-use merapi_runtime::cache::{Cache, Shelf};
+use merapi_runtime::cache::Cache;
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::{JavaFrame, Method, Thread, abort_boot, cache_log, thread, vm};
@@ -62,7 +62,7 @@ struct Worker {
 
 /// What the compiler keeps from run to run.
 struct Learnt {
-    shelf: &'static Shelf,
+    cache: &'static Cache,
     code: StoredCode,
     profiles: Profiles,
 }
@@ -72,8 +72,7 @@ impl Tiering {
         let options = &all.compiler;
         // Whoever asks to see a compilation must get one.
         let is_watched = options.print_ir.is_some() || all.tools.explain.is_some();
-        let shelf =
-            cache.map(|cache| &cache.program).filter(|_| options.mode != ExecutionMode::Interpreted && !is_watched);
+        let for_code = cache.filter(|_| options.mode != ExecutionMode::Interpreted && !is_watched);
         Box::leak(Box::new(Tiering {
             options,
             counts_bytecodes: all.statistics_file.is_some(),
@@ -84,7 +83,7 @@ impl Tiering {
             .into(),
             compiler: Worker::default(),
             installer: Worker::default(),
-            learnt: shelf.map(|shelf| Learnt { shelf, code: StoredCode::new(shelf), profiles: Profiles::new(shelf) }),
+            learnt: for_code.map(|cache| Learnt { cache, code: StoredCode::new(cache), profiles: Profiles::new(cache) }),
             statistics: Statistics::default(),
         }))
     }
@@ -109,14 +108,14 @@ impl Tiering {
     }
 
     pub fn outlook(&self, method: &Method) -> Outlook {
-        let heat = self.learnt_about(method).map(|learnt| Heat::stored(learnt.shelf, method)).unwrap_or_default();
+        let heat = self.learnt_about(method).map(|learnt| Heat::stored(learnt.cache, method)).unwrap_or_default();
         heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { THRESHOLD })
     }
 
     /// Leaves what this run has learnt on the shelf.
     pub fn save(&self) {
-        if let Some(learnt) = self.learnt.as_ref().filter(|learnt| learnt.shelf.is_writable()) {
-            Heat::add_up(learnt.shelf);
+        if let Some(learnt) = self.learnt.as_ref().filter(|learnt| learnt.cache.program.is_writable()) {
+            Heat::add_up(learnt.cache);
             learnt.code.save();
             learnt.profiles.save();
         }
@@ -259,7 +258,7 @@ impl Tiering {
             self.learnt_about(method)
                 .map_or_else(|| merapi_interpreter::profile_of(method), |learnt| learnt.profiles.get(method))
         };
-        let keep = |premises: &_, artifact: &_| _ = learnt.inspect(|learnt| learnt.code.keep(task, premises, artifact));
+        let keep = |code: Storable| _ = learnt.map(|learnt| learnt.code.keep(task, code));
         let watch = Watch::begin(task.method, task.osr_bci);
         let print = |pass: &str, graph: &str| {
             watch.after_pass(pass, graph);
@@ -275,7 +274,7 @@ impl Tiering {
             speculates: self.options.mode == ExecutionMode::Mixed && attempts < SPECULATING_ATTEMPTS,
             trusts_call_sites: attempts < CALL_SITE_ATTEMPTS,
             stresses_exits: self.options.stress_deoptimization.is_some(),
-            keep: learnt.is_some_and(|learnt| learnt.shelf.is_writable()).then_some(&keep),
+            keep: learnt.is_some_and(|learnt| learnt.cache.program.is_writable()).then_some(&keep),
             print: (is_printed || watch.wants_passes()).then_some(&print),
             decide: &decide,
         };
