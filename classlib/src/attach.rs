@@ -16,7 +16,7 @@ use merapi_runtime::{Result, Thread, known_classes, known_methods, report};
 use parking_lot::Mutex;
 
 use crate::lang::{thread_dump, throwable};
-use crate::{boot, jvmti, options};
+use crate::{boot, jvmti, management, options};
 
 /// Clients look here, whatever `java.io.tmpdir` says.
 const DIRECTORY: &str = "/tmp";
@@ -122,8 +122,9 @@ fn answer(thread: &mut Thread, [version, command, first, _, third]: &[Vec<u8>; 5
     let text = match (&command[..], &first[..]) {
         _ if version != b"1" => return Ok((BAD_VERSION, Vec::new())),
         (b"load", b"instrument") => format!("return code: {}\n", jvmti::attach_agent(thread, third)?).into(),
-        (b"threaddump", _) | (b"jcmd", b"Thread.print") => thread_dump::text(thread).into(),
-        (b"properties", _) | (b"jcmd", b"VM.system_properties") => serialized(thread, &PROPERTIES)?,
+        (b"threaddump", _) => thread_dump::text(thread).into(),
+        (b"jcmd", line) => management::execute_command(thread, &String::from_utf8_lossy(line))?.into(),
+        (b"properties", _) => serialized(thread, &PROPERTIES)?,
         (b"agentProperties", _) => serialized(thread, &AGENT_PROPERTIES)?,
         _ => return Ok((FAILED, [b"Merapi does not provide: ", &command[..], b" ", first, b"\n"].concat())),
     };

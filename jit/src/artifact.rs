@@ -9,7 +9,7 @@ use cranelift_module::{Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Helper, PackedTables, SymbolId};
 use serde::{Deserialize, Serialize};
 
-use crate::code_heap::{Allocation, Provider};
+use crate::code_heap::{self, Allocation, Provider};
 use crate::knowledge::{Assumed, Knowledge};
 use crate::leaves::Leaf;
 use crate::leaves::slow_paths::SlowPath;
@@ -68,6 +68,7 @@ impl Artifact {
         linker: Linker,
     ) -> Result<&'static CompiledCode, Decline> {
         let method = knowledge.method(Knowledge::ROOT_METHOD);
+        code_heap::make_room(knowledge.thread, self.code.len());
         let memory = self.link(knowledge.bindings(), isa, linker).ok_or(Decline::NoRoom)?;
         let root = |symbol: SymbolId| match knowledge.bindings()[symbol.index()] {
             Binding::Object(root) => root,

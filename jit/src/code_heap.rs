@@ -1,53 +1,68 @@
 //! The memory that compiled code runs from. It is writable and executable at once, as HotSpot's is on Linux.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use cranelift_jit::{BranchProtection, JITMemoryKind, JITMemoryProvider};
 use cranelift_module::{ModuleError, ModuleResult};
-use merapi_runtime::code::CODE_GRANULE;
+use merapi_runtime::code::{self, CODE_GRANULE};
 use merapi_runtime::heap::Pool;
 use merapi_runtime::heap::layout::{CODE_END, CODE_START};
-use merapi_runtime::memory::Mapping;
+use merapi_runtime::memory::{FreeRanges, Mapping};
+use merapi_runtime::{Thread, vm};
 use parking_lot::Mutex;
 
 use crate::arch;
 
 struct CodeHeap {
-    /// The end of each free range, by its start.
-    free: BTreeMap<usize, usize>,
+    free: FreeRanges,
     _mapping: Option<Mapping>,
 }
 
 static HEAP: LazyLock<Mutex<CodeHeap>> = LazyLock::new(|| {
-    let mapping = Mapping::fixed(CODE_START..CODE_END, true).ok();
-    let free = mapping.iter().map(|_| (CODE_START, CODE_END)).collect();
+    let (mapping, mut free) = (Mapping::fixed(CODE_START..CODE_END, true).ok(), FreeRanges::default());
+    mapping.iter().for_each(|_| free.give_back(CODE_START..CODE_START + capacity()));
     Mutex::new(CodeHeap { free, _mapping: mapping })
 });
 
+fn capacity() -> usize {
+    vm().settings.code_heap_size / CODE_GRANULE * CODE_GRANULE
+}
+
+/// A return address can be just past the last instruction.
+fn room_for(bytes: usize) -> usize {
+    (bytes + 1).next_multiple_of(CODE_GRANULE)
+}
+
 /// What is committed reaches to the last piece in use.
 pub fn usage() -> Pool {
-    let free = &HEAP.lock().free;
-    let unused: usize = free.iter().map(|(start, end)| end - start).sum();
-    let top = free.last_key_value().filter(|(_, end)| **end == CODE_END).map_or(CODE_END, |(&start, _)| start);
-    Pool { used: CODE_END - CODE_START - unused, committed: top - CODE_START }
+    let (free, end) = (&HEAP.lock().free, CODE_START + capacity());
+    let top = free.iter().next_back().filter(|last| last.end == end).map_or(end, |last| last.start);
+    Pool { used: capacity() - free.bytes(), committed: top - CODE_START }
+}
+
+/// Evicts other code if there is no room for `bytes` more. It frees a quarter of the heap, so that it is seldom needed
+/// and the code that is left has time to show whether it is in use.
+pub fn make_room(thread: &mut Thread, bytes: usize) {
+    static HAS_RUN_LOW: AtomicBool = AtomicBool::new(false);
+    let (size, quarter) = (room_for(bytes), capacity() / 4);
+    let (fits, free) = (|| HEAP.lock().free.can_give(size), || HEAP.lock().free.bytes());
+    if !fits() && size <= capacity() {
+        let shortfall = || quarter.saturating_sub(free()).max(if fits() { 0 } else { size });
+        thread.stop_world(|world| code::evict(world, shortfall));
+    } else if free() < quarter && !HAS_RUN_LOW.swap(true, Ordering::Relaxed) {
+        thread.stop_world(|world| code::put_to_rest(world));
+    }
 }
 
 /// A piece of the code heap, which is free again once this is dropped.
 pub struct Allocation(Range<usize>);
 
 impl Allocation {
-    /// Takes the lowest range that fits, which keeps the code dense.
     fn new(bytes: usize) -> Option<Allocation> {
-        // A return address can be just past the last instruction.
-        let size = (bytes + 1).next_multiple_of(CODE_GRANULE);
-        let free = &mut HEAP.lock().free;
-        let (&start, &end) = free.iter().find(|&(start, end)| end - start >= size)?;
-        free.remove(&start);
-        free.extend((start + size < end).then_some((start + size, end)));
-        Some(Allocation(start..start + size))
+        HEAP.lock().free.take(room_for(bytes)).map(Allocation)
     }
 
     pub fn start(&self) -> usize {
@@ -57,10 +72,7 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        let free = &mut HEAP.lock().free;
-        let end = free.remove(&self.0.end).unwrap_or(self.0.end);
-        let before = free.range(..self.0.start).next_back().filter(|&(_, &end)| end == self.0.start);
-        free.insert(before.map_or(self.0.start, |(&start, _)| start), end);
+        HEAP.lock().free.give_back(self.0.clone());
     }
 }
 

@@ -108,6 +108,7 @@ impl<'t> Knowledge<'t> {
         let next = SymbolId(self.bindings.len() as u32);
         let symbol = *self.metadata.entry(binding.address()).or_insert(next);
         if symbol == next {
+            binding.class().inspect(|class| self.thread.keep_loaded(class));
             self.bindings.push(binding);
         }
         symbol

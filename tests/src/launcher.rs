@@ -4,6 +4,7 @@ mod agents;
 mod deployment;
 mod diagnosis;
 mod made_jdk;
+mod memory;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -86,8 +87,15 @@ pub fn trials() -> Vec<Trial> {
     }
     let runs = RUNS.iter().map(|(name, line, stdout)| trial(name, |project| project.run(line)?.succeeds(stdout)));
     let refusals = REFUSALS.iter().map(|(name, line, texts)| trial(name, |project| project.run(line)?.refuses(texts)));
-    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk::SCENARIOS].into_iter().filter(|_| jvm_is_merapi());
-    let scenarios = SCENARIOS.iter().chain(deployment::SCENARIOS).chain(agents::SCENARIOS).chain(own.flatten());
+    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk::SCENARIOS, memory::OWN_BEHAVIOUR]
+        .into_iter()
+        .filter(|_| jvm_is_merapi());
+    let scenarios = SCENARIOS
+        .iter()
+        .chain(deployment::SCENARIOS)
+        .chain(agents::SCENARIOS)
+        .chain(memory::SCENARIOS)
+        .chain(own.flatten());
     runs.chain(refusals).chain(scenarios.map(|(name, scenario)| trial(name, scenario))).collect()
 }
 
@@ -102,7 +110,7 @@ impl Project {
     fn new() -> Outcome<Self> {
         static CLASSES: LazyLock<Outcome<PathBuf>> = LazyLock::new(|| {
             let classes = scratch().join("launcher");
-            let sources = ["Echo.java", "Diagnostics.java", "Inspected.java", "Permissions.java"];
+            let sources = ["Echo.java", "Diagnostics.java", "Inspected.java", "Memory.java", "Permissions.java"];
             javac::compile_changed(&sources.map(fixture), &[], &classes).map(|()| classes)
         });
         let project = Self(tempfile::tempdir()?);

@@ -5,6 +5,7 @@ mod barriers;
 mod cache;
 mod case;
 mod expectation;
+mod hprof;
 mod ir;
 mod java_suite;
 mod javac;

@@ -24,6 +24,7 @@ struct Merapi {
     tiering: &'static Tiering,
     preload: Option<Preload>,
     class_log: Log,
+    unload_log: Log,
     gc_log: Log,
 }
 
@@ -36,7 +37,8 @@ pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
     let tiering = Tiering::create(options, cache);
     let preload = cache.map(Preload::new);
-    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, gc_log }))
+    let unload_log = open("class,unload", &options.unload_log);
+    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, unload_log, gc_log }))
 }
 
 pub fn at_boot() {
@@ -98,6 +100,19 @@ impl Host for Merapi {
         self.tiering.retired(code);
     }
 
+    fn code_discarded(&self, code: &'static CompiledCode) {
+        self.tiering.discarded(code);
+    }
+
+    fn unloading(&self, classes: &[&'static Class]) {
+        self.tiering.forget_dead();
+        if management::is_class_unloading_verbose() {
+            for class in classes.iter().filter(|class| class.file.is_some()) {
+                self.unload_log.write(format_args!("unloading class {class} {:#018x}", class.id().bits()));
+            }
+        }
+    }
+
     fn class_defined(&self, class: &'static Class, source: &str) {
         if management::is_class_loading_verbose() {
             self.class_log.write(format_args!("{class} source: {source}"));
@@ -112,7 +127,8 @@ impl Host for Merapi {
         }
     }
 
-    fn out_of_memory(&self, message: &str) {
+    fn out_of_memory(&self, thread: &mut Thread, message: &str) {
+        management::dump_heap_on_out_of_memory(thread, message);
         if self.options.heap.exit_on_out_of_memory {
             crate::print(
                 merapi_options::Stream::Stdout,

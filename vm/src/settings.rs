@@ -4,6 +4,7 @@ use merapi_options::{Collector, Options, Verification};
 use merapi_runtime::{Settings, heap};
 
 const DEFAULT_STACK_SIZE: usize = 1 << 20;
+const CODE_RANGE: usize = heap::layout::CODE_END - heap::layout::CODE_START;
 
 pub fn heap(options: &Options) -> heap::Config {
     let (asked, default) = (&options.heap, heap::Config::default());
@@ -40,5 +41,7 @@ pub fn runtime(options: &Options) -> Settings {
             && options.properties.get("jdk.module.patch.0").is_none(),
         cache: None,
         cache_log: None,
+        unloads_classes: options.unload_classes,
+        code_heap_size: options.compiler.code_heap_size.map_or(CODE_RANGE, |size| CODE_RANGE.min(size as usize)),
     }
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use merapi_classlib::management::CompilerUsage;
 use merapi_jit::Decline;
+use merapi_runtime::memory::unloading::{loaded_classes, unloaded_count};
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{Loader, vm};
+use merapi_runtime::vm;
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -52,10 +53,8 @@ impl Statistics {
     }
 
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        let (counts, heap, mut classes) = (self.0.lock(), vm().heap.usage(), 0);
-        Loader::for_each(|loader| {
-            classes += loader.defined_classes().iter().filter(|class| class.file.is_some()).count()
-        });
+        let (counts, heap) = (self.0.lock(), vm().heap.usage());
+        let classes = loaded_classes().iter().filter(|class| class.file.is_some()).count() as u64 + unloaded_count();
         let declined: BTreeMap<_, _> = counts.declined.iter().map(|(why, count)| (why.to_string(), count)).collect();
         let deoptimizations: BTreeMap<_, _> =
             counts.deoptimizations.iter().map(|(why, count)| (format!("{why:?}").to_lowercase(), count)).collect();

@@ -121,6 +121,6 @@ fn fill_archived_field(thread: &mut Thread, class: &'static Class) -> Result<()>
 fn define_modules(thread: &mut Thread) -> Result<()> {
     let Some(restored) = RESTORED.take() else { return Ok(()) };
     let defined = ModuleImage::define(thread, &restored.modules, &restored.objects[ROOTS.len()..]);
-    modules::add_named(thread.require_metadata(defined)?);
+    thread.require_metadata(defined)?;
     restored.classes.iter().try_for_each(|class| class.initialize(thread))
 }

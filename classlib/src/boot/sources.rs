@@ -55,7 +55,7 @@ impl Sources {
         patch.and_then(|(_, path)| search(path, name)).or_else(|| {
             let bytes = self.image.find_class(module, name)?;
             // The arena packs them tightly. If it is full, defining the class will say so.
-            let kept = Loader::boot().arena.place_all(bytes.iter().copied());
+            let kept = Loader::boot().cohort.arena.place_all(bytes.iter().copied());
             Some((kept.unwrap_or_else(|| bytes.leak()), self.module_address(module)))
         })
     }

@@ -47,7 +47,7 @@ fn plan(method: &Method) -> (Vec<Move>, usize) {
 
 /// Makes the JNI function at `function` the body of `method`.
 pub fn bind(thread: &mut Thread, method: &'static Method, function: usize) -> Result<NativeFunction> {
-    let (arena, (moves, stack_words)) = (&method.class().loader.arena, plan(method));
+    let (arena, (moves, stack_words)) = (&method.class().cohort.arena, plan(method));
     let downcall =
         arena.place_all(moves.into_iter()).and_then(|moves| arena.place(Downcall { function, moves, stack_words }));
     let downcall = thread.require_metadata(downcall)?;

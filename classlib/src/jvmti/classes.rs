@@ -102,7 +102,7 @@ pub(super) unsafe extern "C" fn named_module(
 fn transform(thread: &mut Thread, class: &'static Class, new: Option<&[u8]>) -> Outcome<(&'static Class, Transformed)> {
     let (loader, is_retransformation) = (class.loader, new.is_none());
     let bytes = match new {
-        Some(new) => loader.arena.place_all(new.iter().copied()).ok_or(Error::OutOfMemory)?,
+        Some(new) => class.cohort.arena.place_all(new.iter().copied()).ok_or(Error::OutOfMemory)?,
         None => class.current().base(),
     };
     let transformed = thread.scope(|thread| {

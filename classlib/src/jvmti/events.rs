@@ -177,7 +177,9 @@ impl Arrival<'_> {
             self.offer(thread, environment, callback, &bytes).map_or(bytes, Cow::Owned)
         });
         match bytes {
-            Cow::Owned(new) if new != original => thread.require_metadata(self.loader.arena.place_all(new.into_iter())),
+            Cow::Owned(new) if new != original => {
+                thread.require_metadata(self.loader.cohort.arena.place_all(new.into_iter()))
+            }
             _ => Ok(original),
         }
     }

@@ -3,6 +3,7 @@
 use std::ffi::CStr;
 
 use merapi_runtime::classfile::{BasicType, mutf8};
+use merapi_runtime::memory::{Cohort, Nascent};
 use merapi_runtime::{Class, Definition, Handle, Hidden, Loader, Result, Thread, jdk, link, string};
 
 use crate::export;
@@ -30,14 +31,14 @@ fn loader_of(thread: &Thread, object: Option<Handle>) -> &'static Loader {
     Loader::of(object.map(|object| object.get(thread)))
 }
 
-/// A copy of the class file that lives as long as the loader.
-fn keep(thread: &mut Thread, loader: &'static Loader, bytes: *const u8, length: i32) -> Result<&'static [u8]> {
+/// A copy of the class file that lives as long as the cohort.
+fn keep(thread: &mut Thread, cohort: &Cohort, bytes: *const u8, length: i32) -> Result<&'static [u8]> {
     let bytes = match usize::try_from(length) {
         // SAFETY: libjava passes a buffer of this length.
         Ok(length @ 1..) => unsafe { std::slice::from_raw_parts(bytes, length) },
         _ => &[],
     };
-    let copy = loader.arena.place_all(bytes.iter().copied());
+    let copy = cohort.arena.place_all(bytes.iter().copied());
     thread.require_metadata(copy)
 }
 
@@ -51,7 +52,7 @@ pub(crate) fn define(
     source: Option<&CStr>,
 ) -> Result<&'static Class> {
     let loader = loader_of(thread, object);
-    let (name, bytes) = (name.map(CStr::to_bytes), keep(thread, loader, bytes, length)?);
+    let (name, bytes) = (name.map(CStr::to_bytes), keep(thread, loader.cohort, bytes, length)?);
     let source = &source.map_or("__JVM_DefineClass__".into(), CStr::to_string_lossy);
     let definition = Definition { loader, name, bytes, protection_domain, hidden: None, source };
     match object {
@@ -87,9 +88,11 @@ fn define_for_lookup(
         return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, message));
     }
     let nest_host = (flags & NESTMATE != 0).then(|| lookup.nest_host(thread)).transpose()?;
-    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data, is_trusted: false });
     let (loader, name, source) = (lookup.loader, name.map(CStr::to_bytes), &lookup.java_name());
-    let bytes = keep(thread, loader, bytes, length)?;
+    let own = (flags & STRONG == 0).then(|| Cohort::for_hidden_class(loader)).flatten();
+    let cohort = own.as_ref().map_or(loader.cohort, Nascent::cohort);
+    let hidden = (flags & HIDDEN != 0).then_some(Hidden { nest_host, class_data, is_trusted: false, cohort });
+    let bytes = keep(thread, cohort, bytes, length)?;
     let class = Definition { loader, name, bytes, protection_domain, hidden, source }.define(thread)?;
     if class.package != lookup.package {
         let message = "Lookup class and defined class are in different packages";
@@ -133,7 +136,8 @@ pub(crate) fn internal_name(thread: &Thread, name: Handle) -> Vec<u8> {
 }
 
 fn find_loaded(thread: &mut Thread, loader: Option<Handle>, name: Option<Handle>) -> Result<Found> {
-    Ok(name.and_then(|name| loader_of(thread, loader).find_loaded(&internal_name(thread, name))))
+    let loader = Loader::existing(loader.map(|loader| loader.get(thread)));
+    Ok(loader.zip(name).and_then(|(loader, name)| loader.find_loaded(&internal_name(thread, name))))
 }
 
 fn find_primitive(thread: &mut Thread, name: &CStr) -> Result<&'static Class> {

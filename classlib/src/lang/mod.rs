@@ -3,6 +3,7 @@
 mod absent;
 mod assertions;
 pub(crate) mod classes;
+mod live_frames;
 pub(crate) mod modules;
 pub(crate) mod object;
 pub(crate) mod references;

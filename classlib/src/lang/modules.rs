@@ -19,15 +19,13 @@ export! {
     JVM_GetSystemPackages => boot_packages() -> Handle;
 }
 
-/// Every named module. The lock makes checking and defining a module one step.
-static DEFINED: Mutex<Vec<&'static Module>> = Mutex::new(Vec::new());
+/// Makes checking and defining a module one step.
+static DEFINING: Mutex<()> = Mutex::new(());
 
 pub(crate) fn named() -> Vec<&'static Module> {
-    DEFINED.lock().clone()
-}
-
-pub(crate) fn add_named(modules: Vec<&'static Module>) {
-    DEFINED.lock().extend(modules);
+    let mut modules = Vec::new();
+    Loader::for_each(|loader| modules.append(&mut loader.named_modules()));
+    modules
 }
 
 enum Refusal {
@@ -57,25 +55,20 @@ fn define(
     let [version, location] = [version, location].map(|text| text.map(|text| string::to_string(text.get(thread))));
     let names = packages.into_iter().flat_map(|packages| packages.get(thread).elements().flatten());
     let packages: Vec<Vec<u8>> = names.map(|name| internal_name(thread, thread.root(name))).collect();
-    let mut defined = DEFINED.lock();
-    let outcome = check_definition(thread, object, &packages, &defined).and_then(|()| {
+    Loader::of(object.get(thread).get(&jdk::MODULE_LOADER)).anchor(thread)?;
+    let defining = DEFINING.lock();
+    let outcome = check_definition(thread, object, &packages).and_then(|()| {
         Module::define(thread, object.get(thread), is_open, version, location, &packages).ok_or(Refusal::NoMemory)
     });
-    let outcome = outcome.map(|module| defined.push(module));
-    drop(defined);
-    outcome.map_err(|refusal| refusal.throw(thread))
+    drop(defining);
+    outcome.map(drop).map_err(|refusal| refusal.throw(thread))
 }
 
-fn check_definition(
-    thread: &Thread,
-    object: Handle,
-    packages: &[Vec<u8>],
-    defined: &[&'static Module],
-) -> std::result::Result<(), Refusal> {
+fn check_definition(thread: &Thread, object: Handle, packages: &[Vec<u8>]) -> std::result::Result<(), Refusal> {
     let name = object.get(thread).get(&jdk::MODULE_NAME).map(string::to_mutf8);
     let name = name.ok_or_else(|| Refusal::Argument("Module name cannot be null".into()))?;
     let (loader, shown) = (Loader::of(object.get(thread).get(&jdk::MODULE_LOADER)), mutf8::display(&name));
-    if defined.iter().any(|module| module.loader == loader && module.name == Some(&name)) {
+    if loader.named_modules().iter().any(|module| module.name == Some(&name)) {
         return Err(Refusal::State(format!("Module {shown} is already defined")));
     }
     if loader.is_boot() && Module::java_base().name == Some(&name) {

@@ -21,7 +21,7 @@ fn line(frame: JavaFrame) -> i32 {
     }
 }
 
-fn source_file(frame: JavaFrame) -> Option<&'static [u8]> {
+pub fn source_file(frame: JavaFrame) -> Option<&'static [u8]> {
     frame.method.edition().file().source_file()
 }
 
@@ -46,6 +46,11 @@ pub fn fill_element(thread: &mut Thread, element: Handle, frame: JavaFrame) -> R
     element.set(&jdk::ELEMENT_LOADER_NAME, loader.and_then(|loader| loader.get(&jdk::CLASS_LOADER_NAME)));
     element.set(&jdk::ELEMENT_LINE, line(frame));
     Ok(())
+}
+
+/// Frames of a stopped thread. Their classes stay loaded for the scope of `current`, though that thread goes on.
+pub fn capture(current: &Thread, frames: impl Iterator<Item = JavaFrame>) -> Vec<JavaFrame> {
+    frames.inspect(|frame| current.keep_loaded(frame.method.class())).collect()
 }
 
 /// A `StackTraceElement[]`.

@@ -5,12 +5,13 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use merapi_runtime::classfile::mutf8;
 use merapi_runtime::thread::continuation;
 use merapi_runtime::{Annotation, Handle, JavaFrame, Result, Thread, jdk, known_classes, known_methods, string};
 
-use super::stack_trace;
+use super::{live_frames, stack_trace};
 use crate::binding::Native;
 use crate::{export, invoke, natives, reflect};
 
@@ -61,7 +62,7 @@ struct Batch {
 
 struct Walk {
     mode: i64,
-    /// The number of frames that the first batch passed.
+    /// The number of frames that have been passed.
     passed: usize,
     rest: Option<VecDeque<JavaFrame>>,
 }
@@ -73,15 +74,29 @@ thread_local! {
 
 /// The frames that a walk shows, when `inner` other walks are under way above it.
 fn visible_frames(thread: &Thread, mode: i64, inner: usize) -> impl Iterator<Item = JavaFrame> {
-    let begins_walk = |frame: &JavaFrame| {
+    visible_with_depths(thread, mode, inner).map(|(_, frame)| frame)
+}
+
+/// For a live walk of the current thread, completes the infos of a batch that is this range of the visible frames.
+fn add_values(thread: &mut Thread, inner: usize, range: Range<usize>, batch: Batch) -> Result<()> {
+    if batch.mode & LIVE_FRAMES == 0 {
+        return Ok(());
+    }
+    let frames = visible_with_depths(thread, batch.mode, inner).take(range.end).skip(range.start);
+    let depths: Vec<usize> = frames.map(|(depth, _)| depth).collect();
+    live_frames::fill(thread, &depths, batch.buffer, batch.start as usize)
+}
+
+fn visible_with_depths(thread: &Thread, mode: i64, inner: usize) -> impl Iterator<Item = (usize, JavaFrame)> {
+    let begins_walk = |(_, frame): &(usize, JavaFrame)| {
         frame.method.name() == b"callStackWalk" && ABSTRACT_WALKER.get() == Some(frame.method.class())
     };
-    let is_machinery = |frame: &JavaFrame| {
+    let is_machinery = |(_, frame): &(usize, JavaFrame)| {
         STACK_WALKER.get() == Some(frame.method.class()) || ABSTRACT_WALKER.is_superclass_of(frame.method.class())
     };
-    let mut frames = thread.java_frames();
+    let mut frames = thread.java_frames().enumerate();
     frames.by_ref().filter(begins_walk).nth(inner);
-    frames.skip_while(is_machinery).filter(move |frame| mode & SHOW_HIDDEN != 0 || !frame.method.is_hidden())
+    frames.skip_while(is_machinery).filter(move |(_, frame)| mode & SHOW_HIDDEN != 0 || !frame.method.is_hidden())
 }
 
 fn frozen_frames(thread: &Thread, mode: i64, frozen: Handle) -> VecDeque<JavaFrame> {
@@ -140,9 +155,7 @@ fn begin(
     wanted: Batch,
 ) -> Result<Option<Handle>> {
     let Batch { mode, count, start, .. } = wanted;
-    if mode & LIVE_FRAMES != 0 {
-        return Err(thread.throw(&jdk::UNSUPPORTED_OPERATION_EXCEPTION, "Merapi does not show locals and operands"));
-    }
+    let mode = if frozen.is_some() { mode & !LIVE_FRAMES } else { mode };
     let mut rest = frozen.map(|frozen| frozen_frames(thread, mode, frozen));
     let batch: Vec<JavaFrame> = match &mut rest {
         Some(rest) => rest.drain(..rest.len().min((skip + count) as usize)).skip(skip as usize).collect(),
@@ -157,6 +170,7 @@ fn begin(
     }
     let end = fill_buffer(thread, &batch, wanted)?;
     let count = if jdk::release() < 25 { count } else { end - start };
+    add_values(thread, 0, skip as usize..skip as usize + batch.len(), Batch { mode, ..wanted })?;
     let method = DO_STACK_WALK.get(thread)?;
     let anchor = WALKS.with_borrow_mut(|walks| {
         walks.push(Walk { mode, passed: skip as usize + batch.len(), rest });
@@ -179,11 +193,15 @@ fn fetch_more(
 ) -> Result<i32> {
     let batch = WALKS.with_borrow_mut(|walks| {
         let inner = walks.len().checked_sub(anchor as usize)?;
-        let Walk { passed, rest, .. } = walks.get_mut((anchor as usize).checked_sub(1)?)?;
+        let Walk { passed, rest, mode: own_mode } = walks.get_mut((anchor as usize).checked_sub(1)?)?;
         let rest = rest.get_or_insert_with(|| visible_frames(thread, mode, inner).skip(*passed).collect());
-        Some(rest.drain(..rest.len().min(count as usize)).collect::<Vec<_>>())
+        let batch: Vec<_> = rest.drain(..rest.len().min(count as usize)).collect();
+        *passed += batch.len();
+        Some((*own_mode, inner, *passed - batch.len()..*passed, batch))
     });
-    let batch = batch.ok_or_else(|| thread.throw(&jdk::INTERNAL_ERROR, "doStackWalk: corrupted buffers"))?;
+    let (own_mode, inner, range, batch) =
+        batch.ok_or_else(|| thread.throw(&jdk::INTERNAL_ERROR, "doStackWalk: corrupted buffers"))?;
+    add_values(thread, inner, range, Batch { mode: own_mode, count, start, buffer })?;
     fill_buffer(thread, &batch, Batch { mode, count, start, buffer })
 }
 

@@ -168,7 +168,9 @@ fn stack_traces(thread: &mut Thread, _class: Option<Handle>, objects: Handle) ->
     let traces: Vec<Option<Vec<JavaFrame>>> = thread.stop_world(|world| {
         let threads: foldhash::HashMap<usize, &Thread> =
             world.threads().filter_map(|thread| Some((thread.object()?.address(), thread))).collect();
-        let frames = |thread: &&Thread| thread.platform_frames().take(stack_trace::depth_limit()).collect();
+        let frames = |thread: &&Thread| {
+            stack_trace::capture(world.current(), thread.platform_frames().take(stack_trace::depth_limit()))
+        };
         objects.get(world.current()).elements().map(|object| threads.get(&object?.address()).map(frames)).collect()
     });
     let class = jdk::STACK_TRACE_ELEMENT.load(thread)?.array_class(thread)?;

@@ -1,15 +1,17 @@
 //! The stack trace of a `Throwable`.
 //!
 //! Most exceptions are caught and never printed, so a throw only records a `long[]` with a method and a bci in each
-//! element. Names and lines are looked up when the program asks for them.
+//! element. Names and lines are looked up when the program asks for them. If any of the methods could be unloaded, the
+//! backtrace is an `Object[]` of that array and of mirrors that keep them.
 
 use merapi_runtime::classfile::{BasicType, null_pointer_message};
-use merapi_runtime::{Handle, Id, JavaFrame, Obj, Result, Root, Thread, jdk, string, vm};
+use merapi_runtime::{Class, Handle, Id, JavaFrame, Obj, Result, Root, Thread, jdk, string, vm};
 use parking_lot::Mutex;
 
 use super::stack_trace;
 use crate::binding::Native;
-use crate::{export, natives, options};
+use crate::management::flags;
+use crate::{export, natives};
 
 /// Set in the first entry if the exception arose in a hidden frame above it.
 const BELOW_HIDDEN: i64 = 1 << 31;
@@ -41,7 +43,35 @@ fn decode(entry: i64) -> Option<JavaFrame> {
 }
 
 fn backtrace(throwable: Obj<'_>) -> &[i64] {
-    throwable.get(&jdk::THROWABLE_BACKTRACE).map_or(&[], Obj::as_slice)
+    throwable.get(&jdk::THROWABLE_BACKTRACE).and_then(entry_array).map_or(&[], Obj::as_slice)
+}
+
+fn entry_array(backtrace: Obj<'_>) -> Option<Obj<'_>> {
+    if backtrace.class().is_reference_array() { backtrace.element(0) } else { Some(backtrace) }
+}
+
+/// A class of each cohort that the entries need, and that could be unloaded.
+fn classes_to_keep(entries: &[i64]) -> Vec<&'static Class> {
+    let classes = entries.iter().copied().filter_map(decode).map(|frame| frame.method.class());
+    let mut classes: Vec<_> = classes.filter(|class| !class.cohort.is_permanent()).collect();
+    classes.dedup_by_key(|class| class.cohort);
+    classes
+}
+
+/// A backtrace with room for the mirrors of `classes` classes.
+fn new_backtrace(thread: &mut Thread, entries: &[i64], classes: usize) -> Result<Handle> {
+    let entries = thread.new_primitive_array(BasicType::Long, entries)?;
+    if classes == 0 {
+        return Ok(entries);
+    }
+    let object = jdk::OBJECT.load(thread)?;
+    let backtrace = thread.new_array_of(object, 1 + classes)?;
+    backtrace.get(thread).set_element(0, Some(entries.get(thread)));
+    Ok(backtrace)
+}
+
+fn keep_classes(thread: &Thread, backtrace: Obj<'_>, classes: &[&'static Class]) {
+    (1..).zip(classes).for_each(|(index, class)| backtrace.set_element(index, Some(class.mirror(thread))));
 }
 
 fn shown_entries(frames: impl Iterator<Item = JavaFrame>) -> impl Iterator<Item = i64> {
@@ -61,7 +91,9 @@ fn fill_in(thread: &mut Thread, throwable: Handle) -> Result<()> {
     if let Some(first) = entries.first_mut().filter(|_| is_below_hidden) {
         *first |= BELOW_HIDDEN;
     }
-    let backtrace = thread.new_primitive_array(BasicType::Long, &entries)?;
+    let classes = classes_to_keep(&entries);
+    let backtrace = new_backtrace(thread, &entries, classes.len())?;
+    keep_classes(thread, backtrace.get(thread), &classes);
     let throwable = throwable.get(thread);
     throwable.set(&jdk::THROWABLE_BACKTRACE, Some(backtrace.get(thread)));
     throwable.set(&jdk::THROWABLE_DEPTH, entries.len() as i32);
@@ -77,7 +109,7 @@ pub(crate) fn make_spare_errors(thread: &mut Thread) -> Result<()> {
     for _ in 0..SPARE_COUNT {
         let error = thread.new_exception(class, Some("Java heap space"), None)?;
         // An entry of zero is no frame.
-        let backtrace = thread.new_primitive_array(BasicType::Long, &[0i64; SPARE_DEPTH])?;
+        let backtrace = new_backtrace(thread, &[0; SPARE_DEPTH], SPARE_DEPTH)?;
         error.get(thread).set(&jdk::THROWABLE_BACKTRACE, Some(backtrace.get(thread)));
         let root = vm().roots.add(Some(error.get(thread)));
         let root = thread.require_metadata(root)?;
@@ -91,15 +123,19 @@ pub(crate) fn take_spare_error(thread: &Thread) -> Option<Handle> {
     let error = root.load(thread)?;
     vm().roots.remove(root);
     let entries: Vec<i64> = shown_entries(thread.java_frames()).take(SPARE_DEPTH).collect();
-    error.get(thread).get(&jdk::THROWABLE_BACKTRACE)?.copy_from(0, &entries);
+    let backtrace = error.get(thread).get(&jdk::THROWABLE_BACKTRACE)?;
+    entry_array(backtrace)?.copy_from(0, &entries);
+    keep_classes(thread, backtrace, &classes_to_keep(&entries));
     error.get(thread).set(&jdk::THROWABLE_DEPTH, entries.len() as i32);
     Some(error)
 }
 
 /// JDK 17 passes the `Throwable`, and later ones its backtrace.
 fn fill_elements(thread: &mut Thread, elements: Handle, source: Handle) -> Result<()> {
-    let entries = if jdk::release() < 21 { backtrace(source.get(thread)) } else { source.get(thread).as_slice() };
-    let frames: Vec<JavaFrame> = entries.iter().copied().filter_map(decode).collect();
+    let source = source.get(thread);
+    let entries =
+        if jdk::release() < 21 { backtrace(source) } else { entry_array(source).map_or(&[][..], Obj::as_slice) };
+    let frames = stack_trace::capture(thread, entries.iter().copied().filter_map(decode));
     if frames.len() != elements.get(thread).length() {
         return Err(thread.throw_without_message(&jdk::INDEX_OUT_OF_BOUNDS_EXCEPTION));
     }
@@ -117,7 +153,8 @@ fn explain_null_pointer(thread: &mut Thread, exception: Handle) -> Result<Option
         let JavaFrame { method, bci } = decode(entry).filter(|_| entry & BELOW_HIDDEN == 0)?;
         null_pointer_message(method.edition().file(), method.edition().member(method), &method.code()?, bci)
     };
-    let top = backtrace(exception.get(thread)).first().copied().filter(|_| options().helpful_null_pointer_messages);
+    let is_wanted = flags::writable().helpful_null_pointer_messages;
+    let top = backtrace(exception.get(thread)).first().copied().filter(|_| is_wanted);
     top.and_then(explain).map(|message| string::from_mutf8(thread, &message)).transpose()
 }
 

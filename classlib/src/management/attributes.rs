@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use merapi_runtime::heap::Pool;
 use merapi_runtime::memory::Arena;
-use merapi_runtime::{Class, Handle, Loader, Result, Thread, vm};
+use merapi_runtime::memory::unloading::{loaded_classes, unloaded_count};
+use merapi_runtime::{Class, Handle, Result, Thread, vm};
 
 use super::{flags, memory, pools, threads};
 use crate::binding::{FromC, Reference};
@@ -74,6 +75,12 @@ pub fn is_class_loading_verbose() -> bool {
     is_on(VERBOSE_CLASS_LOADING)
 }
 
+/// `-Xlog:class+unload`. The bean's switch governs this log too.
+pub fn is_class_unloading_verbose() -> bool {
+    let has_been_switched = is_class_loading_verbose() != options().class_log.is_some();
+    if has_been_switched { is_class_loading_verbose() } else { options().unload_log.is_some() }
+}
+
 /// `-verbose:gc`, or what `MemoryMXBean.setVerbose` has made of it.
 pub fn is_collector_verbose() -> bool {
     is_on(VERBOSE_COLLECTOR)
@@ -88,11 +95,7 @@ pub(super) fn set_boolean(_: &mut Thread, attribute: i32, value: bool) -> Result
 }
 
 fn count_classes(counts: fn(&Class) -> bool) -> i64 {
-    let mut count = 0;
-    Loader::for_each(|loader| {
-        count += loader.defined_classes().iter().filter(|class| class.file.is_some() && counts(class)).count();
-    });
-    count as i64
+    loaded_classes().iter().filter(|class| class.file.is_some() && counts(class)).count() as i64
 }
 
 /// Minus one for the counters that only HotSpot's internals have.
@@ -100,10 +103,9 @@ pub(super) fn long(thread: &mut Thread, bean: Option<Handle>, attribute: i32) ->
     static STARTED: LazyLock<Duration> =
         LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(vm().started.elapsed()));
     Ok(match attribute {
-        CLASSES_LOADED => count_classes(|_| true),
+        CLASSES_LOADED => count_classes(|_| true) + unloaded_count() as i64,
         CLASSES_INITIALIZED => count_classes(Class::is_initialized),
-        // Loaders live as long as the VM.
-        CLASSES_UNLOADED => 0,
+        CLASSES_UNLOADED => unloaded_count() as i64,
         CLASS_BYTES => Arena::total_size() as i64,
         THREADS_STARTED => threads::COUNTS.lock().started,
         THREADS_LIVE => threads::COUNTS.lock().live,

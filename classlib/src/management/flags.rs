@@ -1,16 +1,50 @@
-//! `HotSpotDiagnosticMXBean.getVMOption`: those of HotSpot's flags that have a true value here. None can be changed.
+//! `HotSpotDiagnosticMXBean`'s options: those of HotSpot's flags that have a true value here. A few can be changed.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::sync::LazyLock;
 
 use merapi_runtime::heap::{Config, Encoding};
 use merapi_runtime::{Handle, Result, Thread, jdk, string, vm};
+use parking_lot::Mutex;
 
 use crate::binding::{Env, FromC, Reference};
 use crate::options;
 
 const BOOLEAN: i32 = 1;
+const STRING: i32 = 2;
 const LONG: i32 = 3;
 const FROM_DEFAULT: i32 = 1;
 const FROM_COMMAND_LINE: i32 = 2;
+const FROM_MANAGEMENT: i32 = 3;
+const WRITABLE: u32 = 1;
 const EXTERNAL: u32 = 2;
+
+const DUMP_HEAP: &str = "HeapDumpOnOutOfMemoryError";
+const HEAP_DUMP_PATH: &str = "HeapDumpPath";
+const SHOW_CODE_DETAILS: &str = "ShowCodeDetailsInExceptionMessages";
+
+/// The flags that can change while the program runs.
+#[derive(Clone)]
+pub struct Writable {
+    pub dump_heap: bool,
+    pub heap_dump_path: OsString,
+    pub helpful_null_pointer_messages: bool,
+    written: Vec<&'static str>,
+}
+
+static CURRENT: LazyLock<Mutex<Writable>> = LazyLock::new(|| {
+    Mutex::new(Writable {
+        dump_heap: options().dump_heap,
+        heap_dump_path: options().heap_dump_path.clone().unwrap_or_default().into(),
+        helpful_null_pointer_messages: options().helpful_null_pointer_messages,
+        written: Vec::new(),
+    })
+});
+
+pub fn writable() -> Writable {
+    CURRENT.lock().clone()
+}
 
 #[derive(Clone, Copy)]
 pub struct Flag {
@@ -18,6 +52,7 @@ pub struct Flag {
     /// The start of another option that sets it.
     alias: Option<&'static str>,
     kind: i32,
+    /// Unused for the one flag that is a string.
     value: u64,
 }
 
@@ -38,16 +73,68 @@ pub fn all() -> Vec<Flag> {
         switch("UseCompressedClassPointers", None, true),
         switch("DisableExplicitGC", None, heap.disable_explicit_gc),
         switch("ExitOnOutOfMemoryError", None, heap.exit_on_out_of_memory),
-        switch("HeapDumpOnOutOfMemoryError", None, false),
-        switch("ShowCodeDetailsInExceptionMessages", None, options.helpful_null_pointer_messages),
+        switch(DUMP_HEAP, None, writable().dump_heap),
+        Flag { name: HEAP_DUMP_PATH, alias: None, kind: STRING, value: 0 },
+        switch(SHOW_CODE_DETAILS, None, writable().helpful_null_pointer_messages),
+        switch("ClassUnloading", Some("-Xnoclassgc"), options.unload_classes),
+        number("ReservedCodeCacheSize", None, vm().settings.code_heap_size as u64),
         switch("BackgroundCompilation", Some("-Xbatch"), !options.compiler.batch),
         switch("PrintCompilation", None, options.compiler.print_compilation),
         switch("PrintGC", Some("-verbose:gc"), super::is_collector_verbose()),
     ]
 }
 
+/// Sets a flag from its value as text. `Err` says why it cannot be done.
+pub fn set(name: &str, value: &str) -> std::result::Result<(), String> {
+    let flag = all().into_iter().find(|flag| flag.name == name).ok_or(format!("flag {name} does not exist"))?;
+    let switch = || match value.to_lowercase().as_str() {
+        "true" | "1" => Ok(true),
+        "false" | "0" => Ok(false),
+        _ => Err("flag value must be a boolean (1/0 or true/false)"),
+    };
+    let mut current = CURRENT.lock();
+    match name {
+        DUMP_HEAP => current.dump_heap = switch()?,
+        HEAP_DUMP_PATH => current.heap_dump_path = value.into(),
+        SHOW_CODE_DETAILS => current.helpful_null_pointer_messages = switch()?,
+        _ => return Err("only 'writeable' flags can be set".into()),
+    }
+    current.written.retain(|&other| other != name);
+    current.written.push(flag.name);
+    Ok(())
+}
+
+/// `value` is a `jvalue` of the flag's type.
+pub fn set_for_bean(thread: &mut Thread, name: Handle, value: usize) -> Result<()> {
+    let name = string::to_string(name.get(thread));
+    let value = match name.as_str() {
+        // SAFETY: for a flag that is a string, C passes a reference.
+        HEAP_DUMP_PATH => string::to_string(unsafe { Handle::from_c(thread, Reference(value)) }?.get(thread)),
+        _ => (value as u8 != 0).to_string(),
+    };
+    set(&name, &value).map_err(|reason| thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, reason))
+}
+
+/// As it would be given on the command line.
+impl fmt::Display for Flag {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            BOOLEAN => write!(formatter, "-XX:{}{}", if self.value == 0 { '-' } else { '+' }, self.name),
+            STRING => write!(formatter, "-XX:{}={}", self.name, writable().heap_dump_path.display()),
+            _ => write!(formatter, "-XX:{}={}", self.name, self.value),
+        }
+    }
+}
+
 impl Flag {
+    pub fn is_default(&self) -> bool {
+        self.origin() == FROM_DEFAULT
+    }
+
     fn origin(&self) -> i32 {
+        if CURRENT.lock().written.contains(&self.name) {
+            return FROM_MANAGEMENT;
+        }
         let sets_it = |argument: &str| {
             let named =
                 argument.strip_prefix("-XX:").and_then(|flag| flag.trim_start_matches(['+', '-']).split('=').next());
@@ -83,14 +170,15 @@ fn descriptions(thread: &mut Thread, names: Option<Handle>) -> Result<Vec<Descri
     }
     let describe = |flag: Flag| {
         let name = Reference::of(Some(string::from_str(thread, flag.name)?));
-        Ok(Description {
-            name,
-            value: flag.value,
-            kind: flag.kind,
-            origin: flag.origin(),
-            bits: EXTERNAL,
-            reserved: [0; 2],
-        })
+        let value = match flag.kind {
+            STRING => {
+                Reference::of(Some(string::from_str(thread, &writable().heap_dump_path.to_string_lossy())?)).0 as u64
+            }
+            _ => flag.value,
+        };
+        let is_writable = matches!(flag.name, DUMP_HEAP | HEAP_DUMP_PATH | SHOW_CODE_DETAILS);
+        let bits = EXTERNAL | if is_writable { WRITABLE } else { 0 };
+        Ok(Description { name, value, kind: flag.kind, origin: flag.origin(), bits, reserved: [0; 2] })
     };
     flags.into_iter().map(describe).collect()
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use merapi_runtime::jdk::{self, OWNABLE_SYNCHRONIZER, SYNCHRONIZER_OWNER};
 use merapi_runtime::memory::reachable;
 use merapi_runtime::thread::JavaStatus;
-use merapi_runtime::{Handle, Obj, Result, Thread, World, monitor};
+use merapi_runtime::{Handle, Obj, Result, Thread, World, monitor, string};
 
 use super::threads::java_threads;
 
@@ -55,6 +55,18 @@ pub fn owned_synchronizers(world: &mut World) -> HashMap<usize, Vec<Handle>> {
         }
     }
     owned
+}
+
+/// The same as text, for the end of a thread dump.
+pub fn describe_synchronizers(world: &mut World) -> String {
+    let (owned, mut text) = (owned_synchronizers(world), String::from("Locked ownable synchronizers:\n"));
+    for owner in world.threads().filter_map(Thread::object) {
+        let name = owner.get(&jdk::THREAD_NAME).map(string::to_string).unwrap_or_default();
+        for lock in owned.get(&owner.address()).into_iter().flatten().map(|lock| lock.get(world.current())) {
+            text += &format!("\t- <{:#018x}> (a {}), held by \"{name}\"\n", lock.address(), lock.class());
+        }
+    }
+    text
 }
 
 /// The `java.lang.Thread`s that wait for each other in cycles.

@@ -1,7 +1,11 @@
 //! What the VM reports about itself: the function table behind the JDK's `libmanagement`, and `Perf`.
 
 mod attributes;
-mod flags;
+mod command_bean;
+mod commands;
+pub(crate) mod flags;
+mod heap_dump;
+mod hprof;
 pub(crate) mod locks;
 mod memory;
 mod notifications;
@@ -12,8 +16,12 @@ mod threads;
 
 use std::sync::LazyLock;
 
-pub use attributes::{CompilerUsage, is_class_loading_verbose, is_collector_verbose, report_compiler};
-use merapi_runtime::{Result, Thread, jdk, vm};
+pub use attributes::{
+    CompilerUsage, is_class_loading_verbose, is_class_unloading_verbose, is_collector_verbose, report_compiler,
+};
+pub use commands::execute_command;
+pub use heap_dump::{dump_heap, dump_heap_on_out_of_memory};
+use merapi_runtime::{Thread, jdk, vm};
 pub use pools::collected;
 pub(crate) use threads::{thread_ending, thread_started};
 
@@ -21,8 +29,8 @@ use crate::binding::{Entry, FunctionTable, entry};
 
 /// Where the table of JDK 17 has the allocation of all threads, and where later ones have it, moving up the rest.
 const TOTAL_ALLOCATION: (usize, usize) = (32, 9);
-/// A bit for each optional feature, in the order of `jmmOptionalSupport`. The ninth, diagnostic commands, is absent.
-const OPTIONAL_SUPPORT: u32 = 0xFF;
+/// A bit for each optional feature, in the order of `jmmOptionalSupport`.
+const OPTIONAL_SUPPORT: u32 = 0x1FF;
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetManagement(wanted: i32) -> usize {
@@ -46,14 +54,9 @@ unsafe extern "C" fn optional_support(_env: usize, support: *mut u32) -> i32 {
     0
 }
 
-fn absent(thread: &mut Thread, feature: &str) -> Result<i64> {
-    Err(thread.throw(&jdk::UNSUPPORTED_OPERATION_EXCEPTION, format_args!("Merapi has no {feature}")))
-}
-
 /// In the order of `jmmInterface_1_`.
 fn entries() -> [Entry; 40] {
     let unused = std::ptr::null();
-    let diagnostic_command = entry(|thread: &mut Thread| absent(thread, "diagnostic commands"));
     [
         unused,
         unused,
@@ -84,16 +87,16 @@ fn entries() -> [Entry; 40] {
         entry(memory::last_collection),
         entry(threads::cpu_time),
         entry(threads::cpu_time_of_each),
-        entry(|thread: &mut Thread| absent(thread, "heap dumps")),
+        entry(heap_dump::dump_for_bean),
         entry(locks::find_deadlocks),
-        entry(|thread: &mut Thread| absent(thread, "flags that change while it runs")),
+        entry(flags::set_for_bean),
         entry(|_: &mut Thread| Ok(vm().heap.usage().allocated as i64)),
         entry(thread_info::dump),
         entry(notifications::report_collections),
-        diagnostic_command,
-        diagnostic_command,
-        diagnostic_command,
-        diagnostic_command,
-        diagnostic_command,
+        entry(command_bean::names),
+        entry(command_bean::describe),
+        entry(command_bean::describe_parameters),
+        entry(command_bean::execute),
+        entry(command_bean::report_changes),
     ]
 }

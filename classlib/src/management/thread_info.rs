@@ -96,7 +96,8 @@ fn snapshot<'w>(current: &Thread, thread: &'w Thread, owners: &Owners<'w>, detai
         waited[1],
     ];
     let limit = usize::try_from(detail.depth).unwrap_or(usize::MAX);
-    let mut frames: Vec<_> = thread.platform_frames().take(if detail.monitors { usize::MAX } else { limit }).collect();
+    let frames = thread.platform_frames().take(if detail.monitors { usize::MAX } else { limit });
+    let mut frames = stack_trace::capture(current, frames);
     let shown = frames.len().min(limit);
     let locks = || (monitor::entered(thread).collect(), monitor::awaited(thread));
     let monitors = if detail.monitors { locked_monitors(current, locks(), &frames, shown) } else { Vec::new() };

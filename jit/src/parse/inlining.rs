@@ -81,7 +81,11 @@ impl Parser<'_, '_, '_, '_> {
     /// Ends the path, pops the operands and gives the ways in which the callee returns. `None` if it is not inlined.
     pub(super) fn inline(&mut self, target: &'static Method, invocation: &Invocation) -> Option<Vec<Edge>> {
         let analysis = self.should_inline(target, invocation);
-        let analysis = analysis.and_then(|()| self.shared.analyse(target, 0).map_err(|_| "too large to compile"));
+        let analysis =
+            analysis.and_then(|()| (!target.needs_monitor_checks()).then_some(()).ok_or("unbalanced monitors"));
+        let thread = &*self.builder.knowledge.thread;
+        let analysis =
+            analysis.and_then(|()| self.shared.analyse(thread, target, 0).map_err(|_| "too large to compile"));
         self.note(target, analysis.as_ref().map_or_else(|&why| Verdict::Called(why), |_| Verdict::Inlined));
         let analysis = analysis.ok()?;
         let monitor = target.access.is_synchronized().then(|| {

@@ -22,7 +22,7 @@ use merapi_runtime::classfile::flow::{Blocks, FrameTypes, Liveness};
 use merapi_runtime::classfile::{BasicType, Code, Kind, descriptor};
 use merapi_runtime::code::{ENTRY_BCI, Guard, SymbolId};
 use merapi_runtime::profile::{MethodProfile, Reason, SiteProfile};
-use merapi_runtime::{Class, Method};
+use merapi_runtime::{Class, Method, Thread};
 
 use self::plan::Plan;
 use crate::build::{Builder, Edge, Effects, Header, Variables};
@@ -58,7 +58,7 @@ struct Shared<'a> {
 }
 
 impl Shared<'_> {
-    fn analyse(&mut self, method: &'static Method, entry_bci: u32) -> Result<Rc<Analysis>, Decline> {
+    fn analyse(&mut self, thread: &Thread, method: &'static Method, entry_bci: u32) -> Result<Rc<Analysis>, Decline> {
         if let Some(analysis) = self.analyses.get(method).filter(|_| entry_bci == 0) {
             return Ok(analysis.clone());
         }
@@ -67,6 +67,7 @@ impl Shared<'_> {
         let liveness = Liveness::new(&code, &blocks);
         let plan = Plan::new(&blocks, &liveness, blocks.index_at(entry_bci))?;
         let profile = (self.request.profile)(method).unwrap_or_default();
+        profile.classes().for_each(|class| thread.keep_loaded(class));
         let analysis = Rc::new(Analysis { code, blocks, liveness, plan, profile });
         self.analyses.extend((entry_bci == 0).then(|| (method, analysis.clone())));
         Ok(analysis)
@@ -103,7 +104,7 @@ struct Parser<'p, 'a, 'k, 't> {
 pub fn parse(request: &Request, knowledge: &mut Knowledge) -> Result<Graph, Decline> {
     let (analyses, stable_arrays, literals) = Default::default();
     let mut shared = Shared { request, analyses, stable_arrays, literals, active: vec![request.method], peak: 1.0 };
-    let analysis = shared.analyse(request.method, request.osr_bci.unwrap_or(0))?;
+    let analysis = shared.analyse(knowledge.thread, request.method, request.osr_bci.unwrap_or(0))?;
     let mut builder = Builder::new(knowledge);
     builder.graph.scope = Some(Default::default());
     let mut parser = Parser::new(&mut builder, &mut shared, request.method, &analysis, Context::default());

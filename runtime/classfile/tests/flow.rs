@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use merapi_classfile::bytecode::{Instruction, decode, instructions};
-use merapi_classfile::flow::{Blocks, FrameTypes, Liveness, Slots, SubroutineError, has_subroutines};
+use merapi_classfile::flow::{
+    Blocks, FrameTypes, Liveness, Slots, SubroutineError, has_balanced_monitors, has_subroutines,
+};
 use merapi_classfile::{ClassFile, Code, Kind, Member, inline_subroutines};
 use merapi_fixtures::{Assembler, Body, jdk_classes, output_of, tool};
 
@@ -192,4 +194,17 @@ fn impossible_subroutines_are_refused() {
     let levels = (0..40).flat_map(|level| [0x3a, level, 0xa8, 0, 8, 0xa8, 0, 5, 0xa9, level]);
     let doubling: Vec<u8> = [0xa8, 0, 4, 0xb1].into_iter().chain(levels).chain([0x3a, 40, 0xa9, 40]).collect();
     assert_eq!(inline(Body { max_locals: 41, ..Body::new(&doubling) }), Err(SubroutineError::TooLarge));
+}
+
+#[test]
+fn the_monitors_of_the_jdk_are_proved_balanced() {
+    let mut locking = 0;
+    for class in jdk_classes().step_by(3).map(|bytes| ClassFile::parse(bytes).unwrap()) {
+        for code in class.methods.iter().filter_map(|method| method.code(&class.pool)) {
+            locking +=
+                usize::from(instructions(code.bytecode).any(|(_, next)| matches!(next, Instruction::MonitorEnter)));
+            assert!(has_balanced_monitors(&code), "in {}", class.name.escape_ascii());
+        }
+    }
+    assert!(locking > 100);
 }

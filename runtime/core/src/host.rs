@@ -37,16 +37,26 @@ pub trait Engine: Sync {
     fn deoptimizing_return(&self) -> usize;
     /// `None` for a frame that only does a piece of its caller's work.
     fn locate(&self, frame: InterpretedFrame) -> Option<JavaFrame>;
+    /// Whether the frame stands at an instruction, and so has more than its arguments.
+    fn has_begun(&self, frame: InterpretedFrame) -> bool;
     /// The slot of a local variable.
     fn local(&self, frame: InterpretedFrame, index: usize) -> *mut u64;
+    /// The bits of an entry of the operand stack, below the operands of the frame's instruction.
+    fn operand(&self, frame: InterpretedFrame, depth: usize) -> u64;
     fn visit_references(&self, frame: InterpretedFrame, visit: &mut dyn FnMut(Slot));
 
     /// The code will not be entered again.
     fn code_retired(&self, code: &'static CompiledCode);
+    /// The code is about to be retired through no fault of its own: it names what has died, or its room is needed.
+    fn code_discarded(&self, code: &'static CompiledCode);
+    /// The method's code has been put to rest, so its next call must [`wake`](crate::code::wake) it.
+    fn code_resting(&self, code: &'static CompiledCode);
     fn class_defined(&self, class: &'static Class, source: &str);
+    /// These classes are freed when this returns. The world is stopped, and their mirrors are gone already.
+    fn unloading(&self, classes: &[&'static Class]);
     fn collected(&self, request: Request, outcome: &Outcome);
     /// An `OutOfMemoryError` is about to be thrown.
-    fn out_of_memory(&self, message: &str);
+    fn out_of_memory(&self, thread: &mut Thread, message: &str);
 }
 
 /// The JDK's side of linking.
@@ -145,6 +155,9 @@ pub struct Settings {
     pub cache_log: Option<merapi_cache::Log>,
     /// Whether `finalize` methods are called.
     pub finalization: bool,
+    pub unloads_classes: bool,
+    /// `-XX:ReservedCodeCacheSize`.
+    pub code_heap_size: usize,
 }
 
 /// Errors that are made ahead, for when there is no room to make one.

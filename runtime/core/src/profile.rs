@@ -107,6 +107,15 @@ impl MethodProfile {
         self.sites.binary_search_by_key(&bci, |site| site.0).ok().map(|index| &self.sites[index].1)
     }
 
+    /// The classes that it names. A profile does not keep them loaded.
+    pub fn classes(&self) -> impl Iterator<Item = &'static Class> {
+        let types = self
+            .sites
+            .iter()
+            .filter_map(|(_, site)| if let SiteProfile::Types(types) = site { Some(types) } else { None });
+        types.flat_map(|types| types.classes).flatten().map(|(class, _)| class)
+    }
+
     pub fn surprises_at(&self, bci: u32, reason: Reason) -> usize {
         self.surprises.iter().filter(|&&surprise| surprise == (bci, reason)).count()
     }

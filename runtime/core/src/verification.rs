@@ -126,7 +126,7 @@ fn remove_subroutines(thread: &mut Thread, edition: Edition) -> Result<()> {
         let code = edition.member(method).code(&file.pool);
         let Some(inlined) = code.and_then(|code| inline_subroutines(&code, &file.pool)) else { continue };
         let attribute = inlined.map_err(|error| thread.throw(&jdk::VERIFY_ERROR, format_args!("{method}: {error}")))?;
-        let attribute = thread.require_metadata(class.loader.arena.place_all(attribute.into_iter()))?;
+        let attribute = thread.require_metadata(class.cohort.arena.place_all(attribute.into_iter()))?;
         edition.cache().set_rewritten_code(method, Code::parse(attribute).expect("inlining gives a whole attribute"));
     }
     Ok(())

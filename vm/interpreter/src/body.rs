@@ -56,6 +56,8 @@ pub struct Body {
     /// The value of `redefinitions` when it was made.
     redefinitions: u32,
     pub source: Source,
+    /// The slot, after the locals, of a method whose monitors are checked. See `ops::locking`.
+    pub lock_height: Option<Slot>,
     /// Owns the memory that `start` points at.
     pub operations: Box<[AtomicU64]>,
     map: OnceLock<Box<CodeMap>>,
@@ -70,10 +72,17 @@ struct History {
     steps: HashMap<u32, &'static Body>,
 }
 
+impl Drop for History {
+    fn drop(&mut self) {
+        // SAFETY: `Body::step` leaked these boxes, and they are used only as long as the body that they belong to.
+        self.steps.values().for_each(|&step| drop(unsafe { Box::from_raw(std::ptr::from_ref(step).cast_mut()) }));
+    }
+}
+
 impl Body {
     #[inline(always)]
     pub fn existing(method: &Method) -> Option<&'static Body> {
-        // SAFETY: this module alone writes the field, with a body that is never freed.
+        // SAFETY: this module alone writes the field, with a body that lives as long as the method.
         unsafe { method.body.load(Ordering::Acquire).cast::<Body>().as_ref() }
     }
 
@@ -105,7 +114,7 @@ impl Body {
     }
 
     fn new(method: &'static Method, source: Source) -> Body {
-        let Translation { operations, locals, extent, .. } = translate::translate(method, &source, false);
+        let Translation { operations, locals, extent, lock_height, .. } = translate::translate(method, &source, false);
         let operations: Box<[AtomicU64]> = operations.into_iter().map(AtomicU64::new).collect();
         let is_compilable = matches!(source, Source::Bytecode(_));
         let outlook = if is_compilable { Interpreter::get().host.outlook(method) } else { NEVER_COMPILED };
@@ -122,6 +131,7 @@ impl Body {
             method,
             redefinitions: merapi_runtime::redefinitions(),
             source,
+            lock_height,
             operations,
             map: OnceLock::new(),
             history: OnceLock::new(),
@@ -146,6 +156,32 @@ impl Body {
             &*Box::leak(Box::new(Body::new(method, Source::Step { code, bci, operands })))
         };
         self.history().lock().steps.entry(bci).or_insert_with(make)
+    }
+
+    /// # Safety
+    /// The method must never run again.
+    pub unsafe fn free(method: &Method) {
+        let body = method.body.swap(std::ptr::null_mut(), Ordering::Relaxed).cast::<Body>();
+        if !body.is_null() {
+            // SAFETY: `install` leaked this box, and the caller promises that it is out of use.
+            drop(unsafe { Box::from_raw(body) });
+        }
+    }
+
+    /// This body, and those that carry out single instructions of it.
+    pub fn with_steps(&'static self) -> impl Iterator<Item = &'static Body> {
+        let steps = self.history.get().map(|history| history.lock().steps.values().copied().collect::<Vec<_>>());
+        std::iter::once(self).chain(steps.unwrap_or_default())
+    }
+
+    /// The memory of its operations, in pieces the size of an id.
+    pub fn half_words(&self) -> impl Iterator<Item = u32> {
+        let words = self.operations.iter().map(|word| word.load(Ordering::Relaxed));
+        words.flat_map(|word| [word as u32, (word >> 32) as u32])
+    }
+
+    pub fn is_compilable(&self) -> bool {
+        matches!(self.source, Source::Bytecode(_)) && self.lock_height.is_none()
     }
 
     /// Whether it does a piece of its caller's work, and is no activation of its own.

@@ -175,18 +175,10 @@ struct Values<'a> {
 
 impl Values<'_> {
     fn read(&self, location: Location, thread: &Thread) -> u64 {
-        let code = self.compiled.code;
-        let slot = |index: u16| Frame(self.compiled.slot(index)).get::<u64>(Slot(0));
-        match location {
-            Location::Narrow(index) => u64::from(slot(index) as u32),
-            Location::Wide(index) | Location::Reference(index) => slot(index),
-            Location::Small(bits) => bits.into(),
-            Location::Large(index) => code.tables.large_constants[index as usize],
-            Location::Object(symbol) => code.object_at(thread, symbol) as u64,
-            Location::Virtual(id) => {
-                address_of(self.objects.iter().find(|(object, _)| object.id == id).map(|entry| entry.1), thread)
-            }
-        }
+        self.compiled.read(thread, location).unwrap_or_else(|| {
+            let allocated = self.objects.iter().find(|(object, _)| location == Location::Virtual(object.id));
+            address_of(allocated.map(|entry| entry.1), thread)
+        })
     }
 
     fn fill_virtual_objects(&self, thread: &mut Thread) {

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use merapi_runtime::code::STEP_IS_PROVISIONAL;
+use merapi_runtime::code::{self, STEP_IS_PROVISIONAL};
 use merapi_runtime::thread::Position;
 use merapi_runtime::{Annotation, Method, Thread, link};
 
-use crate::body::{Body, Source};
+use crate::body::Body;
 use crate::machine::{CallTail, Encoded, Exit, Frame, Next, Op, Pc, Place, Slot, method_from};
 use crate::{Interpreter, arch, unwind};
 
@@ -154,9 +154,10 @@ fn prepare_to_begin(frame: Frame, thread: &mut Thread) -> Beginning {
         thread.throw_stack_overflow();
         return Beginning::Throw;
     }
-    let is_compilable = matches!(body.source, Source::Bytecode(_));
+    let is_compilable = body.is_compilable();
     if body.countdown.load(Relaxed) < 0 {
-        let (host, is_interpreted) = (Interpreter::get().host, body.method.entry() == arch::interpreter_entry());
+        let host = Interpreter::get().host;
+        let is_interpreted = body.method.entry() == arch::interpreter_entry() && !code::wake(body.method);
         match is_compilable.then(|| body.schedule_report()) {
             None => body.set_countdown(i32::MAX),
             Some(true) if is_interpreted => host.report_hot(thread, body.method, None),

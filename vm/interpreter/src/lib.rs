@@ -16,6 +16,7 @@ mod machine;
 mod ops;
 mod profile;
 mod translate;
+mod unloading;
 mod unwind;
 
 use std::sync::OnceLock;
@@ -30,6 +31,7 @@ use crate::body::Body;
 use crate::machine::{Frame, Place};
 pub use crate::ops::control::bytecodes_interpreted;
 pub use crate::profile::profile_of;
+use crate::translate::Operand;
 
 /// When the interpreter calls its host.
 #[derive(Clone, Copy)]
@@ -65,9 +67,14 @@ pub trait Host: Sync {
     /// The code leaves so often that it should be replaced. This must not block.
     fn report_stale(&self, code: &'static CompiledCode);
     fn code_retired(&self, code: &'static CompiledCode);
+    /// The code is about to be retired through no fault of its own, so compiling it again is no further attempt.
+    fn code_discarded(&self, code: &'static CompiledCode);
     fn class_defined(&self, class: &'static Class, source: &str);
+    /// These classes are freed when this returns, and their addresses are then used again. Every table must forget them
+    /// and their members, for which `class.cohort.is_dead()` is the test. The world is stopped; their mirrors are gone.
+    fn unloading(&self, classes: &[&'static Class]);
     fn collected(&self, request: Request, outcome: &Outcome);
-    fn out_of_memory(&self, message: &str);
+    fn out_of_memory(&self, thread: &mut Thread, message: &str);
 }
 
 pub struct Interpreter {
@@ -151,8 +158,23 @@ impl Engine for Interpreter {
         (!body.is_fragment()).then(|| JavaFrame { method: body.origin(), bci: body.bci_at(place) })
     }
 
+    fn has_begun(&self, frame: InterpretedFrame) -> bool {
+        !matches!(Frame::walked(frame).1, Place::Entry | Place::Native)
+    }
+
     fn local(&self, frame: InterpretedFrame, index: usize) -> *mut u64 {
         Frame::walked(frame).0.arguments().wrapping_add(index)
+    }
+
+    fn operand(&self, frame: InterpretedFrame, depth: usize) -> u64 {
+        let (frame, place) = Frame::walked(frame);
+        let deferred = &frame.body().map().site_at(frame.body(), place).deferred;
+        let waiting = deferred.iter().find(|entry| usize::from(entry.depth) == depth && !entry.is_settled);
+        match waiting.map(|entry| entry.operand) {
+            Some(Operand::Slot(slot)) => frame.get(slot),
+            Some(Operand::Constant(bits)) => bits,
+            Some(Operand::Padding) | None => frame.get(machine::Slot::stack(depth)),
+        }
     }
 
     fn visit_references(&self, frame: InterpretedFrame, visit: &mut dyn FnMut(Slot)) {
@@ -169,6 +191,19 @@ impl Engine for Interpreter {
         self.host.code_retired(code);
     }
 
+    fn code_discarded(&self, code: &'static CompiledCode) {
+        self.host.code_discarded(code);
+    }
+
+    fn code_resting(&self, code: &'static CompiledCode) {
+        Body::of(code.method).set_countdown(0);
+    }
+
+    fn unloading(&self, classes: &[&'static Class]) {
+        self.host.unloading(classes);
+        unloading::forget(classes);
+    }
+
     fn class_defined(&self, class: &'static Class, source: &str) {
         self.host.class_defined(class, source);
     }
@@ -177,7 +212,7 @@ impl Engine for Interpreter {
         self.host.collected(request, outcome);
     }
 
-    fn out_of_memory(&self, message: &str) {
-        self.host.out_of_memory(message);
+    fn out_of_memory(&self, thread: &mut Thread, message: &str) {
+        self.host.out_of_memory(thread, message);
     }
 }

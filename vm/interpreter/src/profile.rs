@@ -70,6 +70,18 @@ impl TypeCache {
         }
     }
 
+    /// Makes room for other classes in the place of those that are `dead`.
+    fn forget(&self, dead: impl Fn(u32) -> bool) {
+        if dead(self.first.load(Relaxed) as u32) {
+            self.first.store(0, Relaxed);
+            self.counts[0].0.store(0, Relaxed);
+        }
+        if dead(self.second.load(Relaxed)) {
+            self.second.store(0, Relaxed);
+            self.counts[1].0.store(0, Relaxed);
+        }
+    }
+
     fn profile(&self, saw_null: bool) -> SiteProfile {
         let entry = |id: u32, count: &Counter| (id != 0).then(|| (class_from(id), count.get()));
         let [first, second, others] = &self.counts;
@@ -95,6 +107,18 @@ fn read(kind: ProfileKind, pc: Pc) -> SiteProfile {
         ProfileKind::TypeCheck => {
             let op = pc.cast::<TypeCheck>();
             op.operands.profile(op.saw_null.load(Relaxed))
+        }
+    }
+}
+
+/// Takes the classes whose ids are `dead` out of a body's caches. The world must be stopped.
+pub fn forget_classes(body: &Body, dead: impl Fn(u32) -> bool) {
+    for site in &body.map().sites {
+        let pc = body.pc_at(site.main);
+        match site.profile {
+            Some(ProfileKind::DispatchingCall) => pc.cast::<DispatchingCall>().receivers.forget(&dead),
+            Some(ProfileKind::TypeCheck) => pc.cast::<TypeCheck>().operands.forget(&dead),
+            _ => {}
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::body::Source;
 use crate::budget;
 use crate::invocation::is_stub;
 use crate::machine::{Exit, Frame, Next, Op, Place, Ref, Slot};
+use crate::ops::locking;
 
 /// The handler for an operation that has thrown.
 #[inline(never)]
@@ -43,7 +44,13 @@ pub fn from_suspended(thread: &mut Thread) -> Next {
         if let Some(handler) = find_handler(frame, place, thread) {
             return handler;
         }
-        let caller = leave(frame, thread);
+        let caller = match frame.body().lock_height {
+            None => leave(frame, thread),
+            Some(_) => {
+                locking::abandon(frame, place, thread);
+                frame.caller()
+            }
+        };
         if is_stub(caller) {
             return caller;
         }

@@ -1,4 +1,4 @@
-//! `-verbose` and `-Xlog`. Merapi has two logs: collections and class loading.
+//! `-verbose` and `-Xlog`. Merapi has three logs: collections, class loading and class unloading.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,9 @@ pub enum LogOutput {
 /// `-verbose[:class|gc]`
 pub(crate) fn verbose(options: &mut Options, subsystem: Value) -> Outcome {
     match subsystem.text.to_str() {
-        Some("" | ":class") => options.class_log = Some(LogOutput::Stdout),
+        Some("" | ":class") => {
+            (options.class_log, options.unload_log) = (Some(LogOutput::Stdout), Some(LogOutput::Stdout))
+        }
         Some(":gc") => options.gc_log = Some(LogOutput::Stdout),
         _ => options.warn_ignored(subsystem.argument),
     }
@@ -37,7 +39,11 @@ pub(crate) fn configure(options: &mut Options, configuration: Value) -> Outcome 
     for selection in selections.split(',') {
         let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
         let log = (tags != "disable" && matches!(level, "info" | "debug" | "trace")).then(|| output.clone());
+        if matches!(tags, "all" | "disable" | "class*" | "class+unload" | "class+unload*") {
+            options.unload_log = log.clone();
+        }
         match tags {
+            "class+unload" | "class+unload*" => {}
             "all" | "disable" => (options.gc_log, options.class_log) = (log.clone(), log),
             "gc" | "gc*" => options.gc_log = log,
             "class+load" | "class+load*" | "class*" => options.class_log = log,

@@ -48,6 +48,11 @@ pub struct Options {
     pub deterministic: bool,
     pub statistics_file: Option<PathBuf>,
     pub bytecode_budget: Option<u32>,
+    pub unload_classes: bool,
+    /// `-XX:+HeapDumpOnOutOfMemoryError`.
+    pub dump_heap: bool,
+    pub heap_dump_path: Option<PathBuf>,
+    pub unload_log: Option<LogOutput>,
     pub class_log: Option<LogOutput>,
     pub cache_log: Option<LogOutput>,
     /// `-Xshare`.
@@ -83,6 +88,10 @@ impl Default for Options {
             deterministic: false,
             statistics_file: None,
             bytecode_budget: None,
+            unload_classes: true,
+            dump_heap: false,
+            heap_dump_path: None,
+            unload_log: None,
             class_log: None,
             cache_log: None,
             uses_cache: true,
@@ -213,6 +222,7 @@ pub struct CompilerOptions {
     /// Deoptimise at every Nth chance; N is positive.
     pub stress_deoptimization: Option<u32>,
     pub verify_ir: bool,
+    pub code_heap_size: Option<u64>,
     pub print_ir: Option<MethodPattern>,
     pub compile_only: Option<MethodPattern>,
 }

@@ -193,8 +193,9 @@ impl Tiering {
     fn serve_installations(&self, thread: &mut Thread) {
         let compiler = self.new_compiler();
         thread.is_tentative = true;
+        let scope = thread.handle_mark();
         loop {
-            let (task, _) = thread.blocking(|| self.installer.queue.take());
+            let (task, _) = self.installer.queue.take(thread, scope);
             let _unchanging = thread.hold_off_redefinition();
             self.install(thread, &compiler, task);
             self.installer.queue.finish(task, false);
@@ -215,8 +216,9 @@ impl Tiering {
 
     fn serve_compilations(&self, thread: &mut Thread) {
         let mut compiler = self.new_compiler();
+        let scope = thread.handle_mark();
         loop {
-            let (task, attempts) = thread.blocking(|| self.compiler.queue.take());
+            let (task, attempts) = self.compiler.queue.take(thread, scope);
             let _unchanging = thread.hold_off_redefinition();
             let is_outdated = !Interpreter::is_current(task.method, task.osr_bci);
             if is_outdated || task.is_served() || self.install(thread, &compiler, task) {
@@ -238,7 +240,7 @@ impl Tiering {
                     self.log("-", task, format_args!("declined: {why}"));
                 }
             }
-            let gives_up = matches!(outcome, Err(Decline::Size | Decline::NoRoom)) || attempts >= MAX_ATTEMPTS;
+            let gives_up = matches!(outcome, Err(Decline::Size)) || attempts >= MAX_ATTEMPTS;
             self.compiler.queue.finish(task, gives_up);
         }
     }
@@ -289,6 +291,14 @@ impl Tiering {
                 self.submit_stored(Task::of(code));
             }
         }
+    }
+
+    pub fn discarded(&self, code: &CompiledCode) {
+        self.compiler.queue.refund(Task::of(code));
+    }
+
+    pub fn forget_dead(&self) {
+        [&self.compiler, &self.installer].into_iter().for_each(|worker| worker.queue.forget_dead());
     }
 
     pub fn retired(&self, code: &'static CompiledCode) {

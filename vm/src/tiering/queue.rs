@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 use merapi_interpreter::Interpreter;
-use merapi_runtime::Method;
 use merapi_runtime::code::CompiledCode;
+use merapi_runtime::thread::HandleMark;
+use merapi_runtime::{Method, Thread};
 use parking_lot::{Condvar, Mutex};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,16 +62,42 @@ impl Queue {
     }
 
     /// Waits for a task. Gives it, and how often it was taken before.
-    pub fn take(&self) -> (Task, u32) {
+    ///
+    /// A handle above `scope` keeps its class loaded until the next call. Tasks that are waiting keep nothing.
+    pub fn take(&self, thread: &mut Thread, scope: HandleMark) -> (Task, u32) {
+        thread.free_handles(scope);
+        loop {
+            thread.blocking(|| self.added.wait_while(&mut self.tasks.lock(), |tasks| tasks.waiting.is_empty()));
+            if let Some(taken) = self.take_hottest(thread) {
+                return taken;
+            }
+        }
+    }
+
+    fn take_hottest(&self, thread: &Thread) -> Option<(Task, u32)> {
         let mut tasks = self.tasks.lock();
-        self.added.wait_while(&mut tasks, |tasks| tasks.waiting.is_empty());
-        let hottest = (0..tasks.waiting.len()).rev().max_by_key(|&index| tasks.waiting[index].1).unwrap_or(0);
+        let hottest = (0..tasks.waiting.len()).rev().max_by_key(|&index| tasks.waiting[index].1)?;
         let (task, _) = tasks.waiting.remove(hottest);
+        thread.keep_loaded(task.method.class());
         // What was hot a while ago counts for less than what is hot now.
         tasks.waiting.iter_mut().for_each(|entry| entry.1 -= entry.1 / 32);
         tasks.running = Some(task);
         let attempts = tasks.attempts.entry(task).or_default();
-        (task, std::mem::replace(attempts, *attempts + 1))
+        Some((task, std::mem::replace(attempts, *attempts + 1)))
+    }
+
+    /// Takes back one attempt.
+    pub fn refund(&self, task: Task) {
+        if let Some(attempts) = self.tasks.lock().attempts.get_mut(&task).filter(|attempts| **attempts != u32::MAX) {
+            *attempts = attempts.saturating_sub(1);
+        }
+    }
+
+    /// Drops the tasks of the classes that are being unloaded.
+    pub fn forget_dead(&self) {
+        let mut tasks = self.tasks.lock();
+        tasks.waiting.retain(|(task, _)| !task.method.class().cohort.is_dead());
+        tasks.attempts.retain(|task, _| !task.method.class().cohort.is_dead());
     }
 
     pub fn finish(&self, task: Task, gives_up: bool) {

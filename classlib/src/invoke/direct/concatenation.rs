@@ -30,9 +30,9 @@ pub(super) fn link(
 ) -> Result<Option<Linkage>> {
     let Some(bytes) = texts(arguments).and_then(|texts| write(site.descriptor, &texts)) else { return Ok(None) };
     Signature::resolve(thread, caller, site.descriptor)?;
-    let home = Home { loader: Loader::boot(), protection_domain: None, nest_host: None, source: &caller.java_name() };
+    let home = Home { loader: Loader::boot(), protection_domain: None, nest_host: None, caller };
     let class = super::define(thread, bytes, home)?;
-    // The appendix is there to keep the class for as long as the site.
+    // The method ignores its appendix.
     Ok(Some((&class.methods[0], Some(class.mirror_handle()))))
 }
 

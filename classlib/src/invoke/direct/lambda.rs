@@ -64,11 +64,7 @@ pub(super) fn link(
     let Some(bytes) = lambda.write() else { return Ok(None) };
     let protection_domain = thread.root_nullable(caller.mirror(thread).get(&jdk::CLASS_PROTECTION_DOMAIN));
     let nest_host = Some(caller.nest_host(thread)?);
-    let class = super::define(
-        thread,
-        bytes,
-        Home { loader: caller.loader, protection_domain, nest_host, source: &caller.java_name() },
-    )?;
+    let class = super::define(thread, bytes, Home { loader: caller.loader, protection_domain, nest_host, caller })?;
     Ok(Some(match class.declared_method(FACTORY, site.descriptor) {
         Some(factory) => (factory, None),
         None => (IDENTITY.get(thread)?, Some(thread.new_instance(class)?)),

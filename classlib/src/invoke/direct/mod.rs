@@ -79,20 +79,22 @@ impl Signature {
 }
 
 /// Where a written class goes.
-struct Home<'a> {
+struct Home {
     loader: &'static Loader,
     protection_domain: Option<Handle>,
     nest_host: Option<&'static Class>,
-    source: &'a str,
+    /// The class whose call site it serves, and which it is unloaded with.
+    caller: &'static Class,
 }
 
 fn define(
     thread: &mut Thread,
     bytes: Vec<u8>,
-    Home { loader, protection_domain, nest_host, source }: Home,
+    Home { loader, protection_domain, nest_host, caller }: Home,
 ) -> Result<&'static Class> {
-    let bytes = thread.require_metadata(loader.arena.place_all(bytes.into_iter()))?;
-    let hidden = Some(Hidden { nest_host, class_data: None, is_trusted: true });
+    let (cohort, source) = (caller.cohort, &caller.java_name());
+    let bytes = thread.require_metadata(cohort.arena.place_all(bytes.into_iter()))?;
+    let hidden = Some(Hidden { nest_host, class_data: None, is_trusted: true, cohort });
     let class = Definition { loader, name: None, bytes, protection_domain, hidden, source }.define(thread)?;
     class.initialize(thread).map(|()| class)
 }

@@ -24,8 +24,9 @@ impl Class {
         let package = jdk::OBJECT.load(thread)?.package;
         for basic_type in [Boolean, Byte, Char, Short, Int, Long, Float, Double, Void] {
             let (name, access) = (basic_type.java_name().as_bytes(), Access::PUBLIC | Access::FINAL | Access::ABSTRACT);
-            let class = Loader::boot().arena.reserve(0).and_then(|vacancy| {
-                let bare = Class::bare(vacancy.id(), name, Access(access), package, None, &[])?;
+            let class = Loader::boot().cohort.arena.reserve(0).and_then(|vacancy| {
+                let bare =
+                    Class::bare(vacancy.id(), name, Access(access), (package, package.loader.cohort), None, &[])?;
                 Some(vacancy.fill(Class { basic_type, ..bare }))
             });
             let class = thread.require_metadata(class)?;
@@ -56,11 +57,11 @@ impl Class {
         }
         let object = jdk::OBJECT.load(thread)?;
         let interfaces = [jdk::CLONEABLE.load(thread)?, jdk::SERIALIZABLE.load(thread)?];
-        let arena = &self.loader.arena;
+        let arena = &self.cohort.arena;
         let array = arena.reserve(size_of_val(object.vtable())).and_then(|vacancy| {
             let name = arena.place_all([b"[", &*self.descriptor()].concat().into_iter())?;
             let access = Access(self.access.0 & Access::PUBLIC | Access::FINAL | Access::ABSTRACT);
-            let bare = Class::bare(vacancy.id(), name, access, self.package, Some(object), &interfaces)?;
+            let bare = Class::bare(vacancy.id(), name, access, (self.package, self.cohort), Some(object), &interfaces)?;
             let kind = if self.is_primitive() { ShapeKind::PrimitiveArray } else { ShapeKind::ReferenceArray };
             let shape = Shape { kind, element_shift: self.basic_type.size_shift(), ..bare.shape };
             Some(vacancy.fill(Class { shape, component: Some(self.id()), ..bare }))

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::{Class, Loader};
 use crate::jdk;
-use crate::link::{LinkError, describe_place};
+use crate::link::{LinkError, describe_lineage};
 
 /// Loaders that must give one class for a name, and that class once any of them has.
 struct Agreement {
@@ -16,7 +16,10 @@ struct Agreement {
     class: Option<&'static Class>,
 }
 
-static AGREEMENTS: LazyLock<Mutex<HashMap<&'static [u8], Vec<Agreement>>>> = LazyLock::new(Mutex::default);
+/// By the name of the class.
+type Agreements = HashMap<Box<[u8]>, Vec<Agreement>>;
+
+static AGREEMENTS: LazyLock<Mutex<Agreements>> = LazyLock::new(Mutex::default);
 
 /// Only the boot and platform loaders may define these, and they never both do, so there is nothing to agree on.
 fn is_unique(name: &[u8]) -> bool {
@@ -40,7 +43,7 @@ pub(super) fn admit(
             kind(class),
             kind(other),
             other.loader,
-            describe_place(other),
+            describe_lineage(other),
         );
         return Err(LinkError::new(&jdk::LINKAGE_ERROR, message));
     }
@@ -62,9 +65,9 @@ pub(crate) fn require_same_classes(descriptor: &'static [u8], loaders: [&'static
     differing.map_or(Ok(()), |name| Err(descriptor::binary_name(name)))
 }
 
-fn unite(name: &'static [u8], loaders: [&'static Loader; 2]) -> bool {
+fn unite(name: &[u8], loaders: [&'static Loader; 2]) -> bool {
     let mut all = AGREEMENTS.lock();
-    let agreements = all.entry(name).or_default();
+    let agreements = all.entry(name.into()).or_default();
     let is_affected = |agreement: &Agreement| loaders.iter().any(|loader| agreement.loaders.contains(loader));
     let agreed = agreements.iter().filter(|agreement| is_affected(agreement)).filter_map(|agreement| agreement.class);
     let classes: Vec<_> = agreed.chain(loaders.iter().filter_map(|loader| loader.find_loaded(name))).collect();
@@ -77,4 +80,15 @@ fn unite(name: &'static [u8], loaders: [&'static Loader; 2]) -> bool {
     united.extend(loaders);
     agreements.push(Agreement { loaders: united, class: classes.first().copied() });
     true
+}
+
+pub(super) fn forget_dead() {
+    AGREEMENTS.lock().retain(|_, agreements| {
+        agreements.retain_mut(|agreement| {
+            agreement.loaders.retain(|loader| !loader.cohort.is_dead());
+            agreement.class = agreement.class.filter(|class| !class.cohort.is_dead());
+            agreement.loaders.len() > 1
+        });
+        !agreements.is_empty()
+    });
 }

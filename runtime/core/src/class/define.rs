@@ -10,6 +10,7 @@ use super::dispatch::VtablePlan;
 use super::field::{Layout, STATICS_START};
 use super::{Class, InitState, Loader, Method, Package};
 use crate::link::{self, LinkError};
+use crate::memory::{Cohort, unloading};
 use crate::{Handle, Id, Result, Thread, code, jdk, vm};
 
 pub struct Definition<'a> {
@@ -29,6 +30,8 @@ pub struct Hidden {
     pub class_data: Option<Handle>,
     /// Whether the VM has written the class itself.
     pub is_trusted: bool,
+    /// The loader's, or one for this class alone.
+    pub cohort: &'static Cohort,
 }
 
 struct Supertypes {
@@ -37,8 +40,10 @@ struct Supertypes {
 }
 
 impl Definition<'_> {
-    /// Makes the class, and records it in its loader unless it is hidden.
+    /// Makes the class, and records it in its loader unless it is hidden. It stays loaded for the current scope.
     pub fn define(&self, thread: &mut Thread) -> Result<&'static Class> {
+        self.loader.anchor(thread)?;
+        unloading::collect_if_due(thread);
         match thread.scope(|thread| vm().library.transform(thread, self))? {
             Some(new) => Definition { bytes: new.bytes, ..*self }.derive(thread, new.base),
             None => self.derive(thread, self.bytes),
@@ -46,7 +51,7 @@ impl Definition<'_> {
     }
 
     fn derive(&self, thread: &mut Thread, base: &'static [u8]) -> Result<&'static Class> {
-        thread.scope(|thread| {
+        let defined = thread.scope(|thread| {
             let file = self.parse(thread)?;
             let name = self.name.filter(|_| self.hidden.is_some()).unwrap_or(file.name);
             let package = self.loader.package(descriptor::package_of(name));
@@ -63,7 +68,12 @@ impl Definition<'_> {
             class.create_mirror(thread, self.protection_domain, self.hidden.and_then(|hidden| hidden.class_data))?;
             code::note_overridden(thread, &overridden);
             self.publish(thread, class)
-        })
+        });
+        defined.inspect(|class| thread.keep_loaded(class))
+    }
+
+    fn cohort(&self) -> &'static Cohort {
+        self.hidden.map_or(self.loader.cohort, |hidden| hidden.cohort)
     }
 
     fn parse(&self, thread: &mut Thread) -> Result<ClassFile<'static>> {
@@ -100,7 +110,7 @@ impl Definition<'_> {
         package: &'static Package,
         supertypes: &Supertypes,
     ) -> Option<(&'static Class, Vec<&'static Method>)> {
-        let (arena, super_class) = (&self.loader.arena, supertypes.class);
+        let (arena, super_class) = (&self.cohort().arena, supertypes.class);
         let file = arena.place(file)?;
         let plan = VtablePlan::new(file, package, super_class);
         let vacancy = arena.reserve::<Class>(plan.length * size_of::<Id<Method>>())?;
@@ -135,11 +145,11 @@ impl Definition<'_> {
             fields_end: layout.instance_end,
             all_fields: arena.place_all(layout.fields.into_iter())?,
             file: Some(file),
-            ..Class::bare(id, name, file.access, package, super_class, &supertypes.interfaces)?
+            ..Class::bare(id, name, file.access, (package, self.cohort()), super_class, &supertypes.interfaces)?
         });
         class.fill_tables(&plan.overrides);
         if let Some(hidden) = self.hidden {
-            class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class));
+            class.cohort.need(class.nest_host.get_or_init(|| hidden.nest_host.unwrap_or(class)).cohort);
         }
         let inherited = super_class.map_or(&[][..], Class::vtable);
         Some((class, plan.overrides.iter().map(|&(entry, _)| inherited[entry].get()).collect()))
@@ -162,7 +172,7 @@ impl Definition<'_> {
             vm().engine.class_defined(class, self.source);
         } else if !self.loader.is_boot() {
             let kind = if class.is_interface() { "interface" } else { "class" };
-            let (loader, place) = (self.loader, link::describe_place(recorded));
+            let (loader, place) = (self.loader, link::describe_lineage(recorded));
             let message = format!("loader {loader} attempted duplicate {kind} definition for {class}. ({place})");
             return Err(LinkError::new(&jdk::LINKAGE_ERROR, message).throw(thread));
         }
@@ -176,11 +186,11 @@ impl Class {
         id: Id<Class>,
         name: &'static [u8],
         access: Access,
-        package: &'static Package,
+        (package, cohort): (&'static Package, &'static Cohort),
         super_class: Option<&'static Class>,
         interfaces: &[&'static Class],
     ) -> Option<Class> {
-        let arena = &package.loader.arena;
+        let arena = &cohort.arena;
         let mut display = super_class.map_or([0; DISPLAY_SIZE], |class| class.display);
         let is_displayed = !access.is_interface() && !name.starts_with(b"[");
         let depth = super_class.map_or(0, |class| class.display_index + 1).min(DISPLAY_SIZE as u32);
@@ -212,6 +222,7 @@ impl Class {
             access,
             name,
             loader: package.loader,
+            cohort,
             package,
             super_class,
             interfaces: arena.place_all(interfaces.iter().copied())?,

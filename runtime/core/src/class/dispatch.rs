@@ -194,9 +194,23 @@ impl Class {
         }
         let length = (3..).map(|power| 1 << power).find(|&length| length > table.len() && !is_too_small(length));
         let empty = (0..length.unwrap_or(0)).map(|_| AtomicU64::new(0));
-        if let Some(grown) = self.loader.arena.place_all(empty) {
+        if let Some(grown) = self.cohort.arena.place_all(empty) {
             entries.iter().for_each(|&entry| insert(grown, entry));
             self.interface_table.store(grown.as_ptr() as u64 | (grown.len() as u64 - 1) << 35, Ordering::Release);
+        }
+    }
+
+    /// Only the classes that this one is *not* a subtype of can die before it. The world must be stopped.
+    pub(super) fn forget_dead_supertypes(&self) {
+        let is_dead = |entry: u64| {
+            // SAFETY: a key with the value zero is a class.
+            entry >> 32 == 0
+                && unsafe { Id::<Class>::from_bits(entry as u32) }.is_some_and(|id| id.get().cohort.is_dead())
+        };
+        let table = self.table();
+        if table.iter().any(|entry| is_dead(entry.load(Ordering::Relaxed))) {
+            let entries: Vec<u64> = table.iter().map(|entry| entry.swap(0, Ordering::Relaxed)).collect();
+            entries.into_iter().filter(|&entry| entry != 0 && !is_dead(entry)).for_each(|entry| insert(table, entry));
         }
     }
 

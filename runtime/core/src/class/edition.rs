@@ -42,9 +42,9 @@ impl Revision {
             let placement = Placement { signature_hash: method.signature().hash, vtable_index: None };
             Method::new(class.id(), method.index.into(), method.member, &placement)
         };
-        let obsolete = class.loader.arena.place_all(class.methods.iter().map(copy))?;
+        let obsolete = class.cohort.arena.place_all(class.methods.iter().map(copy))?;
         let (cache, previous, number) = Default::default();
-        class.loader.arena.place(Revision { file, cache, positions, obsolete, previous, number })
+        class.cohort.arena.place(Revision { file, cache, positions, obsolete, previous, number })
     }
 }
 

@@ -31,6 +31,10 @@ struct Progress {
 static PROGRESS: LazyLock<Mutex<Progress>> = LazyLock::new(Mutex::default);
 static INITIALIZER_ENDED: Condvar = Condvar::new();
 
+pub(super) fn forget_dead() {
+    PROGRESS.lock().failures.retain(|class, _| !class.cohort.is_dead());
+}
+
 impl Class {
     pub fn state(&self) -> InitState {
         use InitState::*;
@@ -185,6 +189,6 @@ impl Class {
         };
         let error: Result<Handle> = describe();
         thread.clear_exception();
-        self.loader.roots.add(Some(error.ok()?.get(thread)))
+        self.cohort.roots.add(Some(error.ok()?.get(thread)))
     }
 }

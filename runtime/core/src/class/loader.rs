@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::{Class, Definition, Module, Package, constraints};
 use crate::link::LinkError;
-use crate::memory::{Arena, RootTable};
+use crate::memory::{Cohort, unloading};
 use crate::{Handle, Obj, Result, Root, Thread, jdk, monitor, string, vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,9 @@ pub struct Loader {
     kind: LoaderKind,
     /// As HotSpot's messages name it: `'app'`, or `Custom @1b6d3586`.
     description: String,
+    /// The same for its parent, unless it is built in.
+    pub(crate) parent_description: Option<String>,
+    /// A weak root, unless the cohort is permanent.
     object: Option<Root>,
     /// The classes that it has defined or been asked for, by name.
     classes: Mutex<HashMap<&'static [u8], &'static Class>>,
@@ -34,22 +37,34 @@ pub struct Loader {
     defined: Mutex<Vec<&'static Class>>,
     packages: Mutex<HashMap<&'static [u8], &'static Package>>,
     unnamed_module: OnceLock<&'static Module>,
-    pub arena: Arena,
-    /// What its classes keep alive: mirrors and constants.
-    pub roots: RootTable,
+    pub(super) named_modules: Mutex<Vec<&'static Module>>,
+    pub cohort: &'static Cohort,
     /// What its classes have used of `-XX:BytecodeBudget`.
     pub bytecodes_spent: AtomicU64,
 }
 
-static BOOT: LazyLock<Loader> = LazyLock::new(|| Loader::new(LoaderKind::Boot, "'bootstrap'".into(), None));
+static BOOT: LazyLock<Loader> = LazyLock::new(|| Loader::new(LoaderKind::Boot, None));
 static OTHERS: Mutex<Vec<&'static Loader>> = Mutex::new(Vec::new());
 
 impl Loader {
-    fn new(kind: LoaderKind, description: String, object: Option<Obj<'_>>) -> Loader {
-        let (classes, defined, packages, unnamed_module, arena, bytecodes_spent) = Default::default();
-        let roots = RootTable::default();
-        let object = object.and_then(|object| roots.add(Some(object)));
-        Loader { kind, description, object, classes, defined, packages, unnamed_module, arena, roots, bytecodes_spent }
+    fn new(kind: LoaderKind, object: Option<Obj<'_>>) -> Loader {
+        let is_built_in = !matches!(kind, LoaderKind::Reflection | LoaderKind::Custom);
+        let cohort = Cohort::create(is_built_in || !vm().settings.unloads_classes);
+        let table = || if cohort.is_permanent() { &cohort.roots } else { &vm().weak_roots };
+        let parent = |object: Obj<'_>| describe(object.get(&jdk::CLASS_LOADER_PARENT));
+        Loader {
+            kind,
+            description: describe(object),
+            parent_description: object.filter(|_| !is_built_in).map(parent),
+            object: object.and_then(|object| table().add(Some(object))),
+            classes: Mutex::default(),
+            defined: Mutex::default(),
+            packages: Mutex::default(),
+            unnamed_module: OnceLock::new(),
+            named_modules: Mutex::default(),
+            cohort,
+            bytecodes_spent: AtomicU64::new(0),
+        }
     }
 
     pub fn boot() -> &'static Loader {
@@ -59,8 +74,7 @@ impl Loader {
     /// The loader that a `java.lang.ClassLoader`, or null, stands for.
     pub fn of(object: Option<Obj<'_>>) -> &'static Loader {
         let Some(object) = object else { return Loader::boot() };
-        // SAFETY: the VM alone writes this field, with the address of a loader.
-        let existing = || unsafe { (object.get(&jdk::CLASS_LOADER_VM_LOADER) as *const Loader).as_ref() };
+        let existing = || Loader::existing(Some(object));
         existing().unwrap_or_else(|| {
             let mut others = OTHERS.lock();
             existing().unwrap_or_else(|| {
@@ -72,6 +86,13 @@ impl Loader {
         })
     }
 
+    /// The same, unless the VM has had nothing to do with it yet.
+    pub fn existing(object: Option<Obj<'_>>) -> Option<&'static Loader> {
+        let Some(object) = object else { return Some(Loader::boot()) };
+        // SAFETY: the VM alone writes this field, with the address of a loader, which lives as long as the object.
+        unsafe { (object.get(&jdk::CLASS_LOADER_VM_LOADER) as *const Loader).as_ref() }
+    }
+
     fn describing(object: Obj<'_>) -> Loader {
         let class = object.class();
         let kind = match class.name {
@@ -81,14 +102,25 @@ impl Loader {
             b"jdk/internal/reflect/DelegatingClassLoader" => LoaderKind::Reflection,
             _ => LoaderKind::Custom,
         };
-        let description =
-            object.get(&jdk::CLASS_LOADER_NAME_AND_ID).map_or_else(|| class.java_name(), string::to_string);
-        Loader::new(kind, description, Some(object))
+        Loader::new(kind, Some(object))
     }
 
     pub fn for_each(mut action: impl FnMut(&'static Loader)) {
         action(Loader::boot());
         OTHERS.lock().clone().into_iter().for_each(action);
+    }
+
+    /// Whether the collector has found its `ClassLoader` dead.
+    pub(crate) fn is_collected(&self) -> bool {
+        self.object.is_some_and(Root::is_null)
+    }
+
+    pub(super) fn take_dead() -> Vec<&'static Loader> {
+        OTHERS.lock().extract_if(.., |loader| loader.cohort.is_dead()).collect()
+    }
+
+    pub(super) fn take_dead_classes(&self) -> Vec<&'static Class> {
+        self.defined.lock().extract_if(.., |class| class.cohort.is_dead()).collect()
     }
 
     pub fn is_boot(&self) -> bool {
@@ -117,6 +149,10 @@ impl Loader {
 
     pub fn unnamed_module(&'static self) -> &'static Module {
         self.unnamed_module.get_or_init(|| Module::unnamed(self))
+    }
+
+    pub fn named_modules(&self) -> Vec<&'static Module> {
+        self.named_modules.lock().clone()
     }
 
     pub fn find_package(&self, name: &[u8]) -> Option<&'static Package> {
@@ -193,7 +229,8 @@ impl Loader {
 
     /// Records that this loader gives `class` for its name. If it already gave another, returns that.
     pub(super) fn record(&'static self, class: &'static Class) -> std::result::Result<&'static Class, LinkError> {
-        constraints::admit(self, class, || *self.classes.lock().entry(class.name).or_insert(class))
+        let recorded = constraints::admit(self, class, || *self.classes.lock().entry(class.name).or_insert(class));
+        recorded.inspect(|class| self.cohort.need(class.cohort))
     }
 
     /// Loads a class or array class. `None`, or the loader's own `ClassNotFoundException`, if there is no such class.
@@ -215,6 +252,7 @@ impl Loader {
         if self.is_boot() {
             return self.load_from_image(thread, name);
         }
+        self.anchor(thread)?;
         let from_boot = if self.leaves_to_boot(name) { BOOT.load(thread, name)? } else { None };
         let class = from_boot.map_or_else(|| thread.scope(|thread| self.ask(thread, name)), |class| Ok(Some(class)))?;
         class.map(|class| self.record(class).map_err(|error| error.throw(thread))).transpose()
@@ -272,6 +310,30 @@ impl Loader {
         let name = descriptor::class_name(descriptor).unwrap_or(descriptor);
         primitive_named(descriptor).map_or_else(|| self.resolve(thread, name), Ok)
     }
+}
+
+impl Drop for Loader {
+    fn drop(&mut self) {
+        self.object.inspect(|&root| vm().weak_roots.remove(root));
+        let modules = self.named_modules.get_mut().drain(..).chain(self.unnamed_module.take());
+        // SAFETY: these were leaked from boxes, with their names. Only the dead loader's own classes knew of them.
+        unsafe {
+            for module in modules {
+                module.name.inspect(|&name| unloading::free(name));
+                unloading::free(module);
+            }
+            for (name, package) in self.packages.get_mut().drain() {
+                unloading::free(package);
+                unloading::free(name);
+            }
+        }
+    }
+}
+
+/// As HotSpot's messages name a `ClassLoader`, or null.
+fn describe(object: Option<Obj<'_>>) -> String {
+    let Some(object) = object else { return "'bootstrap'".into() };
+    object.get(&jdk::CLASS_LOADER_NAME_AND_ID).map_or_else(|| object.class().java_name(), string::to_string)
 }
 
 fn primitive_named(descriptor: &[u8]) -> Option<&'static Class> {

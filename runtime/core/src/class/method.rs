@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Ordering};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use merapi_classfile::{
-    Access, Attributes, BasicType, Code, ConstantPool, Member, annotation_types, descriptor, mutf8,
+    Access, Attributes, BasicType, Code, ConstantPool, Member, annotation_types, descriptor, flow, mutf8,
 };
 use parking_lot::Mutex;
 
@@ -152,7 +152,7 @@ impl Method {
         if let Some(form) = forms.get(&key) {
             return Some(form);
         }
-        let arena = &self.class().loader.arena;
+        let arena = &self.class().cohort.arena;
         let member =
             arena.place(Member { descriptor: arena.place_all(descriptor.iter().copied())?, ..*self.member })?;
         let placement = super::dispatch::Placement { signature_hash: 0, vtable_index: None };
@@ -230,6 +230,12 @@ impl Method {
     pub fn code(&'static self) -> Option<Code<'static>> {
         let edition = self.edition();
         edition.cache().rewritten_code(self).or_else(|| edition.member(self).code(&edition.file().pool))
+    }
+
+    /// Whether structured locking could not be proved, so that the interpreter must enforce it and the compiler must
+    /// leave the method alone. The JDK's own classes come from `javac`, and need no proof.
+    pub fn needs_monitor_checks(&'static self) -> bool {
+        !self.class().loader.is_privileged() && self.code().is_some_and(|code| !flow::has_balanced_monitors(&code))
     }
 
     pub fn line_at(&'static self, bci: u32) -> Option<u16> {

@@ -39,9 +39,9 @@ impl Class {
         }
         for early in Loader::boot().defined_classes().into_iter().chain([self]) {
             let references = [self.shape.references, early.mirror_shape.references].concat();
-            let references = self.loader.arena.place_all(references.into_iter());
+            let references = self.cohort.arena.place_all(references.into_iter());
             let shape =
-                references.and_then(|references| self.loader.arena.place(Shape { references, ..early.mirror_shape }));
+                references.and_then(|references| self.cohort.arena.place(Shape { references, ..early.mirror_shape }));
             let shape = thread.require_metadata(shape)?;
             early.allocate_mirror(thread, self, shape, [None, None])?;
         }
@@ -65,7 +65,7 @@ impl Class {
         jdk::describe_in_mirror(mirror, self);
         self.mirror.store(mirror.address(), Ordering::Relaxed);
         self.module().adopt(thread, self);
-        let root = self.loader.roots.add(Some(mirror));
+        let root = self.cohort.roots.add(Some(mirror));
         thread.require_metadata(root).map(drop)
     }
 }

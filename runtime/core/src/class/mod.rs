@@ -13,6 +13,7 @@ mod method;
 mod mirror;
 mod module;
 mod redefine;
+mod unloading;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -30,9 +31,11 @@ use merapi_heap::{Shape, ShapeKind};
 pub use method::{Annotation, Method, Polymorphic};
 pub use module::{Module, ModuleImage, Package};
 pub use redefine::{Transformed, Unfit};
+pub(crate) use unloading::forget_dead;
 
 use crate::Id;
 use crate::link::PoolCache;
+use crate::memory::Cohort;
 
 /// A class, interface, array class or primitive type. Its vtable follows it in memory.
 #[repr(C)]
@@ -60,6 +63,8 @@ pub struct Class {
     /// Internal form: `java/lang/String`, `[I`, `int`. A hidden class's ends in `+` and a unique suffix.
     pub name: &'static [u8],
     pub loader: &'static Loader,
+    /// Where its metadata and its roots go. It is the loader's, except for some hidden classes and their arrays.
+    pub cohort: &'static Cohort,
     pub package: &'static Package,
     pub super_class: Option<&'static Class>,
     /// Those that it names itself.
@@ -271,7 +276,13 @@ macro_rules! identity {
     )*};
 }
 
-identity!(Class, Method, Field, Loader, Module, Package);
+identity!(Class, Method, Field, Loader, Module, Package, Cohort);
+
+impl fmt::Display for Cohort {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "cohort {self:p}")
+    }
+}
 
 impl fmt::Display for Class {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -45,6 +45,10 @@ impl Audience {
             self.modules.push(module);
         }
     }
+
+    fn forget_dead(&mut self) {
+        self.modules.retain(|module| !module.loader.cohort.is_dead());
+    }
 }
 
 pub struct Package {
@@ -58,6 +62,10 @@ pub struct Package {
 static JAVA_BASE: LazyLock<Module> = LazyLock::new(|| Module::new(Some(b"java.base"), Loader::boot()));
 /// The classes of the boot whose module has no object yet.
 static AWAITING_MODULE: Mutex<Vec<&'static Class>> = Mutex::new(Vec::new());
+
+pub(super) fn forget_dead() {
+    AWAITING_MODULE.lock().retain(|class| !class.cohort.is_dead());
+}
 
 impl Module {
     fn new(name: Option<&'static [u8]>, loader: &'static Loader) -> Module {
@@ -83,7 +91,7 @@ impl Module {
     }
 
     /// Defines the module of a `java.lang.Module`, named or the boot loader's unnamed one. The caller has checked that its
-    /// name and packages are free. `None` without memory.
+    /// name and packages are free, and has anchored its loader. `None` without memory.
     pub fn define(
         thread: &Thread,
         object: Obj<'_>,
@@ -93,16 +101,17 @@ impl Module {
         packages: &[Vec<u8>],
     ) -> Option<&'static Module> {
         let loader = Loader::of(object.get(&jdk::MODULE_LOADER));
+        let root = loader.cohort.roots.add(Some(object))?;
         let module = match object.get(&jdk::MODULE_NAME).map(crate::string::to_mutf8) {
             None => loader.unnamed_module(),
             Some(name) if loader.is_boot() && Some(&*name) == JAVA_BASE.name => Module::java_base(),
-            Some(name) => Box::leak(Box::new(Module::new(Some(name.leak()), loader))),
+            Some(name) => Box::leak(Box::new(Module::new(Some(Box::leak(name.into_boxed_slice())), loader))),
         };
+        loader.named_modules.lock().extend(module.is_named().then_some(module));
         for package in packages {
             let _ = loader.package(package).named_module.set(module);
         }
-        let definition = ModuleDefinition { object: loader.roots.add(Some(object))?, is_open, version, location };
-        let _ = module.definition.set(definition);
+        let _ = module.definition.set(ModuleDefinition { object: root, is_open, version, location });
         object.set(&jdk::MODULE_VM_MODULE, &raw const *module as i64);
         for early in AWAITING_MODULE.lock().extract_if(.., |class| class.module() == module) {
             early.mirror(thread).set(&jdk::CLASS_MODULE, Some(object));
@@ -154,13 +163,17 @@ impl Module {
             None => self.reads.lock().all_unnamed = true,
         }
     }
+
+    pub(super) fn forget_dead(&self) {
+        self.reads.lock().forget_dead();
+    }
 }
 
 impl Package {
     pub(super) fn new(loader: &'static Loader, name: &[u8]) -> &'static Package {
         let is_early = loader.is_boot() && !JAVA_BASE.is_defined();
         let named_module = if is_early { OnceLock::from(Module::java_base()) } else { OnceLock::new() };
-        Box::leak(Box::new(Package { name: name.to_vec().leak(), loader, named_module, exports: Mutex::default() }))
+        Box::leak(Box::new(Package { name: Box::leak(name.into()), loader, named_module, exports: Mutex::default() }))
     }
 
     pub fn module(&self) -> &'static Module {
@@ -183,6 +196,10 @@ impl Package {
 
     pub fn export_to_all_unnamed(&self) {
         self.exports.lock().all_unnamed = true;
+    }
+
+    pub(super) fn forget_dead(&self) {
+        self.exports.lock().forget_dead();
     }
 }
 

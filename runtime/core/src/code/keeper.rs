@@ -1,14 +1,14 @@
 //! Keeps code whose frames are frozen in continuations, without counting the frames or searching the heap.
 //!
 //! Each such continuation refers to the code's *keeper*, an object that the code itself refers to weakly. So the code is
-//! needed for as long as its keeper lives. The keeper in turn refers to the classes that the code names.
+//! needed for as long as its keeper lives. The keeper in turn refers to the classes and objects that the code names.
 
 use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 
 use super::{Binding, CompiledCode};
-use crate::{Obj, Result, Root, Thread, jdk, vm};
+use crate::{Class, Obj, Result, Root, Thread, jdk, vm};
 
 #[derive(Default)]
 pub struct Keeper(OnceLock<Root>);
@@ -30,14 +30,11 @@ impl Keeper {
         if thread.root_nullable(self.get(thread)).is_some() {
             return Ok(());
         }
-        let named = code.bindings.iter().filter_map(|binding| match binding {
-            Binding::Class(class) => Some(*class),
-            Binding::Method(method) => Some(method.class()),
-            _ => None,
-        });
-        let classes: Vec<_> = named.chain([code.method.class()]).collect();
         let object = jdk::OBJECT.load(thread)?;
-        let fresh = thread.new_array_from(object, classes, |_, class| Ok(Some(class.mirror_handle())))?;
+        let fresh = thread.new_array_from(object, &code.bindings, |thread, binding| match binding {
+            Binding::Object(root) => Ok(root.load(thread)),
+            _ => Ok(binding.class().map(Class::mirror_handle)),
+        })?;
         let renewal = RENEWAL.lock();
         let root = self.0.get().copied().or_else(|| vm().weak_roots.add(None).map(|root| *self.0.get_or_init(|| root)));
         if let Some(root) = root.filter(|root| root.load(thread).is_none()) {

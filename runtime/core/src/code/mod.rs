@@ -1,15 +1,17 @@
 //! Installed machine code: finding it by address, what it assumes, and taking it out of use.
 
 mod assumptions;
+mod eviction;
 mod keeper;
 mod scopes;
 mod tables;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicUsize, Ordering};
 
 pub(crate) use assumptions::note_overridden;
 pub use assumptions::{Assumption, change_call_site};
+pub use eviction::{evict, put_to_rest, wake};
 use foldhash::HashSet;
 pub use keeper::Keeper;
 use merapi_heap::layout::{CODE_END, CODE_START};
@@ -65,6 +67,8 @@ pub struct CompiledCode {
 static RETIRED: Mutex<Vec<&'static CompiledCode>> = Mutex::new(Vec::new());
 static RETIREMENTS: AtomicU32 = AtomicU32::new(0);
 static DIRECTORY: OnceLock<Option<Mapping>> = OnceLock::new();
+/// No code has ever started above this address.
+static HIGHEST_START: AtomicUsize = AtomicUsize::new(0);
 
 #[inline]
 fn directory_entry(address: usize) -> Option<&'static AtomicPtr<CompiledCode>> {
@@ -88,8 +92,14 @@ pub fn containing(address: usize) -> Option<&'static CompiledCode> {
 
 /// All code that has not been freed.
 pub(crate) fn installed(_stopped: &World) -> impl Iterator<Item = &'static CompiledCode> {
-    let starting_at = |address| containing(address).filter(|code| code.start == address);
-    (CODE_START..CODE_END).step_by(CODE_GRANULE).filter_map(starting_at)
+    let granules = (CODE_START..=HIGHEST_START.load(Ordering::Relaxed)).step_by(CODE_GRANULE);
+    granules.filter_map(|address| containing(address).filter(|code| code.start == address))
+}
+
+/// The start of each piece of code that a frame is running.
+pub(crate) fn running(world: &World) -> HashSet<usize> {
+    let frames = world.threads().flat_map(Thread::frames);
+    frames.filter_map(|frame| if let Frame::Compiled(frame) = frame { Some(frame.code.start) } else { None }).collect()
 }
 
 impl CompiledCode {
@@ -103,6 +113,7 @@ impl CompiledCode {
         DIRECTORY.get_or_init(|| Mapping::anywhere(entries * size_of::<usize>()).ok()).as_ref()?;
         assumptions::register(thread, self, |code| {
             code.set_directory(std::ptr::from_ref(code).cast_mut());
+            HIGHEST_START.fetch_max(code.start, Ordering::Relaxed);
             publish(code);
         })
     }
@@ -148,10 +159,29 @@ impl CompiledCode {
             return;
         }
         RETIREMENTS.fetch_add(1, Ordering::AcqRel);
-        let interpreter = vm().engine.interpreter_entry();
-        let _ = self.method.entry.compare_exchange(self.start, interpreter, Ordering::AcqRel, Ordering::Relaxed);
+        eviction::forget(self);
+        self.leave_entry();
         vm().engine.code_retired(self);
         RETIRED.lock().push(self);
+    }
+
+    /// Retires code that has done nothing wrong.
+    pub(crate) fn discard(&'static self) {
+        if !self.is_retired.load(Ordering::Relaxed) {
+            vm().engine.code_discarded(self);
+            self.retire();
+        }
+    }
+
+    /// Sends calls of the method to the interpreter, if they came here.
+    fn leave_entry(&self) -> bool {
+        let interpreter = vm().engine.interpreter_entry();
+        self.method.entry.compare_exchange(self.start, interpreter, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+    }
+
+    /// The roots of its object constants.
+    pub(crate) fn constants(&self) -> impl Iterator<Item = Root> {
+        self.bindings.iter().filter_map(|binding| if let Binding::Object(root) = binding { Some(*root) } else { None })
     }
 
     #[inline]
@@ -189,6 +219,15 @@ impl CompiledCode {
 }
 
 impl Binding {
+    /// The class that must stay loaded for the symbol to mean anything.
+    pub fn class(self) -> Option<&'static Class> {
+        match self {
+            Binding::Class(class) => Some(class),
+            Binding::Method(method) => Some(method.class()),
+            Binding::Object(_) => None,
+        }
+    }
+
     /// What a relocation against the symbol points at.
     pub fn address(self) -> usize {
         match self {
@@ -201,11 +240,7 @@ impl Binding {
 
 impl Drop for CompiledCode {
     fn drop(&mut self) {
-        for binding in &self.bindings {
-            if let Binding::Object(root) = binding {
-                vm().roots.remove(*root);
-            }
-        }
+        self.constants().for_each(|root| vm().roots.remove(root));
     }
 }
 
@@ -226,10 +261,7 @@ pub(crate) fn reclaim(world: &World) {
     if retired.is_empty() {
         return;
     }
-    let frames = world.threads().flat_map(Thread::frames);
-    let running: HashSet<usize> = frames
-        .filter_map(|frame| if let Frame::Compiled(frame) = frame { Some(frame.code.start) } else { None })
-        .collect();
+    let running = running(world);
     for code in retired.extract_if(.., |code| !running.contains(&code.start) && !code.keeper.is_alive()) {
         code.set_directory(std::ptr::null_mut());
         assumptions::unregister(code);

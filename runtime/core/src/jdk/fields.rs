@@ -24,7 +24,9 @@ known_fields! {
     CLASS_LOADER_NAME_AND_ID: Reference = CLASS_LOADER."nameAndId";
     CLASS_LOADER_UNNAMED_MODULE: Reference = CLASS_LOADER."unnamedModule";
     CLASS_LOADER_LOCK_MAP: Reference = CLASS_LOADER."parallelLockMap";
+    CLASS_LOADER_PARENT: Reference = CLASS_LOADER."parent";
     CLASS_LOADER_VM_LOADER: i64 = CLASS_LOADER."<loader>";
+    CLASS_LOADER_ANCHOR: Reference = CLASS_LOADER."<anchor>";
 
     MODULE_NAME: Reference = MODULE."name";
     MODULE_LOADER: Reference = MODULE."loader";
@@ -62,7 +64,7 @@ pub(crate) fn injected_fields(class: &[u8]) -> &'static [(&'static str, &'static
         b"java/lang/Class" => {
             &[("<class>", "I"), ("<shape>", "I"), ("<protectionDomain>", OBJECT), ("<signers>", OBJECT)]
         }
-        b"java/lang/ClassLoader" => &[("<loader>", "J")],
+        b"java/lang/ClassLoader" => &[("<loader>", "J"), ("<anchor>", OBJECT)],
         b"java/lang/Module" => &[("<module>", "J")],
         b"java/lang/invoke/MemberName" => &[("<method>", "I"), ("<field>", "I")],
         b"java/lang/invoke/ResolvedMethodName" => &[("<method>", "I")],

@@ -10,6 +10,12 @@ pub fn describe_place(class: &Class) -> String {
     format!("{class} is in {} of loader {}", class.module(), class.loader)
 }
 
+/// The same with the loader's parent, as in the messages about duplicates and loader constraints.
+pub fn describe_lineage(class: &Class) -> String {
+    let parent = class.loader.parent_description.as_ref().map(|parent| format!(", parent loader {parent}"));
+    describe_place(class) + &parent.unwrap_or_default()
+}
+
 pub fn describe_places(first: &Class, second: &Class) -> String {
     match first.module() == second.module() {
         true => format!("{first} and {second} are in {} of loader {}", first.module(), first.loader),

@@ -3,7 +3,7 @@
 use merapi_classfile::mutf8;
 
 use super::LinkError;
-use super::access::{Refusal, describe_places, refusal};
+use super::access::{Refusal, describe_lineage, describe_places, refusal};
 use crate::class::require_same_classes;
 use crate::{Class, Method, Thread, jdk};
 
@@ -84,11 +84,12 @@ pub(super) fn constrain_override(class: &Class, old: &Method, new: &Method) -> R
         let message = format!(
             "loader constraint violation for class {class}: when selecting overriding method '{}' the class loader {} of \
              the selected method's type {own} and the class loader {} for its super type {parent} have different Class \
-             objects for the type {name} used in the signature ({})",
+             objects for the type {name} used in the signature ({}; {})",
             new.source_name(),
             own.loader,
             parent.loader,
-            describe_places(own, parent),
+            describe_lineage(own),
+            describe_lineage(parent),
         );
         LinkError::new(&jdk::LINKAGE_ERROR, message)
     })

@@ -8,7 +8,7 @@ mod pool;
 mod resolve;
 mod select;
 
-pub use access::{describe_place, describe_places};
+pub use access::{describe_lineage, describe_place, describe_places};
 pub use constants::numeric_value;
 pub(crate) use hierarchy::{check_hierarchy, prepare};
 pub(crate) use package_access::check_for_domain;

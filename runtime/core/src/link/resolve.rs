@@ -102,7 +102,8 @@ impl<'t> Resolver<'t> {
             && let Some(error) = thread.exception().filter(|_| thread.exception_is(&jdk::LINKAGE_ERROR))
         {
             let cause = error.get(&jdk::THROWABLE_CAUSE).filter(|&cause| cause != error);
-            let cause = cause.and_then(|cause| caller.loader.roots.add(Some(cause)));
+            let cause = cause.and_then(|cause| caller.cohort.roots.add(Some(cause)));
+            caller.cohort.need(error.class().cohort);
             let message = error.get(&jdk::THROWABLE_MESSAGE).map(string::to_string);
             self.edition
                 .cache()
@@ -241,8 +242,8 @@ impl<'t> Resolver<'t> {
                 what(),
                 caller.loader,
                 owner.loader,
-                access::describe_place(caller),
-                access::describe_place(owner),
+                access::describe_lineage(caller),
+                access::describe_lineage(owner),
             );
             self.throw(&jdk::LINKAGE_ERROR, message)
         })
@@ -302,6 +303,7 @@ impl<'t> Resolver<'t> {
         }
         let call = self.once(key, |this| {
             let (method, appendix) = link(this.thread()?)?;
+            this.caller.cohort.need(method.class().cohort);
             let appendix = appendix.map(|appendix| this.keep(Some(appendix))).transpose()?;
             Ok(Call { method, dispatch: Dispatch::Static, appendix, interface: None })
         })?;
@@ -310,7 +312,7 @@ impl<'t> Resolver<'t> {
 
     /// Keeps an object for as long as the caller lives.
     pub(super) fn keep(&mut self, object: Option<Handle>) -> Result<Root> {
-        let roots = &self.caller.loader.roots;
+        let roots = &self.caller.cohort.roots;
         let thread = self.thread()?;
         let root = roots.add(object.map(|object| object.get(thread)));
         thread.require_metadata(root)

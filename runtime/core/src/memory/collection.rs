@@ -3,11 +3,13 @@
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
 use std::time::Duration;
 
-use merapi_heap::{Outcome, Request, Roots, Slot};
+use merapi_heap::{ObjectRef, Outcome, Request, Roots, Slot};
 use parking_lot::{Condvar, Mutex};
 
-use super::{Root, RootTable};
-use crate::{Handle, Loader, Obj, Thread, World, code, jdk, vm};
+use super::cohort::COHORTS;
+use super::unloading::{Census, Garbage};
+use super::{Id, Root, RootTable};
+use crate::{Class, Handle, Obj, Thread, World, code, jdk, vm};
 
 /// Counts collections, so that a thread can tell that another has just made room.
 static COLLECTIONS: AtomicU64 = AtomicU64::new(0);
@@ -35,8 +37,10 @@ pub fn collect(thread: &mut Thread, request: Request) -> Outcome {
 pub(crate) fn collect_stopped(world: &mut World, request: Request) -> Outcome {
     let vm = vm();
     world.threads_mut().for_each(Thread::retire_buffers);
+    let mut roots = AllRoots::new(world);
     // SAFETY: the world is stopped and every allocation buffer is retired.
-    let outcome = unsafe { vm.heap.collect(request, &mut AllRoots(world)) };
+    let outcome = unsafe { vm.heap.collect(request, &mut roots) };
+    roots.garbage.free(roots.world, &outcome);
     let references = outcome.references.iter();
     // SAFETY: the collector reports objects at their new addresses, and the world is still stopped.
     add_pending(references.filter_map(|reference| unsafe { Obj::from_address(reference.address()) }));
@@ -54,19 +58,58 @@ pub(crate) fn collect_stopped(world: &mut World, request: Request) -> Outcome {
 
 fn for_each_strong_table(mut action: impl FnMut(&RootTable)) {
     action(&vm().roots);
-    Loader::for_each(|loader| action(&loader.roots));
+    COHORTS.lock().iter().for_each(|cohort| action(&cohort.roots));
 }
 
-pub(super) struct AllRoots<'a, 'w>(pub &'a mut World<'w>);
+pub(super) struct AllRoots<'a, 'w> {
+    world: &'a mut World<'w>,
+    /// Present while a marking that can unload classes is under way. It must begin and end in one stop of the world.
+    census: Option<Census>,
+    garbage: Garbage,
+}
+
+impl<'a, 'w> AllRoots<'a, 'w> {
+    pub fn new(world: &'a mut World<'w>) -> Self {
+        AllRoots { world, census: None, garbage: Garbage::default() }
+    }
+}
 
 impl Roots for AllRoots<'_, '_> {
     fn strong(&mut self, young_only: bool, visit: &mut dyn FnMut(Slot)) {
-        self.0.threads_mut().for_each(|thread| thread.visit_roots(visit));
+        self.world.threads_mut().for_each(|thread| thread.visit_roots(visit));
         for_each_strong_table(|table| table.visit(young_only, visit));
     }
 
     fn weak(&mut self, young_only: bool, visit: &mut dyn FnMut(Slot)) {
         vm().weak_roots.visit(young_only, visit);
+        self.census.iter().for_each(|census| census.visit_weak(visit));
+    }
+
+    fn unconditional(&mut self, visit: &mut dyn FnMut(Slot)) {
+        self.census = Census::begin(self.world, visit);
+        if self.census.is_none() {
+            self.strong(false, visit);
+        }
+    }
+
+    fn class_reached(&mut self, class_id: u32, visit: &mut dyn FnMut(Slot)) {
+        // SAFETY: the id comes from the header of an object.
+        if let Some((census, class)) = self.census.as_ref().zip(unsafe { Id::<Class>::from_bits(class_id) }) {
+            census.reach(class.get().cohort, visit);
+        }
+    }
+
+    fn mirror_reached(&mut self, mirror: ObjectRef, visit: &mut dyn FnMut(Slot)) {
+        // SAFETY: a mirror does not move.
+        if let Some((census, mirror)) = self.census.as_ref().zip(unsafe { Obj::from_address(mirror.address()) }) {
+            census.reach(mirror.mirrored().cohort, visit);
+        }
+    }
+
+    fn marking_finished(&mut self) {
+        if let Some(census) = self.census.take() {
+            census.finish(&mut self.garbage);
+        }
     }
 
     fn soft_clock(&self) -> i64 {

@@ -1,21 +1,33 @@
 //! Class metadata, kept at addresses that fit 32 bits and that compiled code reaches relative to its own.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::num::NonZeroU32;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use merapi_heap::layout::{METADATA_END, METADATA_START};
 use parking_lot::Mutex;
 
-use super::Mapping;
+use super::{FreeRanges, Mapping};
 
-const SMALLEST_CHUNK: usize = 2048;
+/// Chunks are multiples of this. It is small because a hidden class has an arena to itself.
+const GRANULE: usize = 512;
 const LARGEST_CHUNK: usize = 64 * 1024;
+/// Free memory goes back to the system in blocks of this size, which is a multiple of every page size.
+const RETURNED_BLOCK: usize = 64 * 1024;
 
-static SPACE: OnceLock<Option<Mapping>> = OnceLock::new();
+/// What is free is zero.
+static FREE: LazyLock<Mutex<FreeRanges>> = LazyLock::new(|| {
+    let mut free = FreeRanges::default();
+    if let Ok(mapping) = Mapping::fixed(METADATA_START..METADATA_END, false) {
+        free.give_back(ManuallyDrop::new(mapping).range());
+    }
+    Mutex::new(free)
+});
 static USED: AtomicUsize = AtomicUsize::new(0);
+static USED_BY_TEMPORARY: AtomicUsize = AtomicUsize::new(0);
 
 /// The 32-bit address of a `T` in an arena.
 #[repr(transparent)]
@@ -58,53 +70,99 @@ impl<T> Clone for Id<T> {
 impl<T> Copy for Id<T> {}
 
 /// Room for a `T` whose id is needed to build it.
-pub(crate) struct Vacancy<T: 'static>(Id<T>);
+pub(crate) struct Vacancy<'a, T: 'static>(Id<T>, &'a Arena);
 
-impl<T> Vacancy<T> {
+impl<T> Vacancy<'_, T> {
     /// The id must not be followed before [`Vacancy::fill`].
     pub fn id(&self) -> Id<T> {
         self.0
     }
 
     pub fn fill(self, value: T) -> &'static T {
+        let place = self.0.bits() as usize as *mut T;
         // SAFETY: the arena reserved aligned room for a `T` here, for this vacancy alone.
-        unsafe { (self.0.bits() as usize as *mut T).write(value) };
+        unsafe { place.write(value) };
+        self.1.adopt(place, 1);
         self.0.get()
     }
 }
 
-/// The metadata of one class loader. Allocation gives `None` when the metadata space is full.
+/// The metadata of one cohort. Allocation gives `None` when the metadata space is full.
+///
+/// What it gives is `'static` for convenience: it lasts until the arena is dropped, which only unloading does.
 #[derive(Default)]
-pub struct Arena(Mutex<Chunk>);
+pub struct Arena {
+    is_temporary: bool,
+    contents: Mutex<Contents>,
+}
 
 #[derive(Default)]
-struct Chunk {
+struct Contents {
+    /// The rest of the last chunk.
     free: Range<usize>,
+    chunks: Vec<Range<usize>>,
     size: usize,
+    owned: Vec<Owned>,
+}
+
+/// Values in a temporary arena that own memory outside it.
+struct Owned {
+    start: usize,
+    count: usize,
+    drop: unsafe fn(usize, usize),
+}
+
+/// # Safety
+/// There must be `count` values at `start`, which nothing uses again.
+unsafe fn drop_values<T>(start: usize, count: usize) {
+    // SAFETY: promised by the caller.
+    unsafe { std::ptr::slice_from_raw_parts_mut(start as *mut T, count).drop_in_place() }
 }
 
 impl Arena {
-    /// Bytes handed to all arenas.
+    /// An arena that may be dropped.
+    pub(super) fn temporary() -> Arena {
+        Arena { is_temporary: true, contents: Mutex::default() }
+    }
+
+    /// Bytes that all arenas hold.
     pub fn total_size() -> usize {
         USED.load(Ordering::Relaxed)
     }
 
+    /// The part of that which unloading could free.
+    pub(super) fn temporary_size() -> usize {
+        USED_BY_TEMPORARY.load(Ordering::Relaxed)
+    }
+
     /// Zeroed bytes.
     fn bytes(&self, size: usize, alignment: usize) -> Option<usize> {
-        let mut chunk = self.0.lock();
-        if chunk.free.start.next_multiple_of(alignment) + size >= chunk.free.end {
-            chunk.size = (chunk.size * 2).clamp(SMALLEST_CHUNK, LARGEST_CHUNK);
-            chunk.free = take_chunk((size + alignment).next_multiple_of(SMALLEST_CHUNK).max(chunk.size))?;
+        let mut contents = self.contents.lock();
+        if contents.free.start.next_multiple_of(alignment) + size >= contents.free.end {
+            let wanted = (size + alignment).max((contents.size / 4).min(LARGEST_CHUNK));
+            let chunk = FREE.lock().take(wanted.next_multiple_of(GRANULE))?;
+            self.counters().for_each(|used| _ = used.fetch_add(chunk.len(), Ordering::Relaxed));
+            contents.extend(chunk);
         }
-        let start = chunk.free.start.next_multiple_of(alignment);
-        chunk.free.start = start + size;
+        let start = contents.free.start.next_multiple_of(alignment);
+        contents.free.start = start + size;
         Some(start)
     }
 
+    fn counters(&self) -> impl Iterator<Item = &'static AtomicUsize> + use<> {
+        std::iter::once(&USED).chain(self.is_temporary.then_some(&USED_BY_TEMPORARY))
+    }
+
+    fn adopt<T>(&self, start: *mut T, count: usize) {
+        if std::mem::needs_drop::<T>() && self.is_temporary {
+            self.contents.lock().owned.push(Owned { start: start as usize, count, drop: drop_values::<T> });
+        }
+    }
+
     /// Room for a `T`, followed by `trailing` zeroed bytes.
-    pub(crate) fn reserve<T>(&self, trailing: usize) -> Option<Vacancy<T>> {
+    pub(crate) fn reserve<T>(&self, trailing: usize) -> Option<Vacancy<'_, T>> {
         let address = self.bytes(size_of::<T>() + trailing, align_of::<T>())?;
-        Some(Vacancy(Id(NonZeroU32::new(address as u32)?, PhantomData)))
+        Some(Vacancy(Id(NonZeroU32::new(address as u32)?, PhantomData), self))
     }
 
     pub fn place<T>(&self, value: T) -> Option<&'static T> {
@@ -120,14 +178,46 @@ impl Arena {
             unsafe { start.add(written).write(value) };
             written += 1;
         }
-        // SAFETY: these values were just written, and the arena never reuses their memory.
+        self.adopt(start, written);
+        // SAFETY: these values were just written, and their memory is the arena's for as long as it lasts.
         Some(unsafe { std::slice::from_raw_parts(start, written) })
+    }
+
+    /// Gives the pages that dropped arenas have left back to the system.
+    pub(super) fn return_free_memory() {
+        for range in FREE.lock().iter() {
+            let blocks = range.start.next_multiple_of(RETURNED_BLOCK)..range.end / RETURNED_BLOCK * RETURNED_BLOCK;
+            if !blocks.is_empty() {
+                // SAFETY: the pages are free and the lock keeps them so. They are zero, and read as zero afterwards.
+                unsafe { libc::madvise(blocks.start as *mut _, blocks.len(), libc::MADV_DONTNEED) };
+            }
+        }
     }
 }
 
-fn take_chunk(size: usize) -> Option<Range<usize>> {
-    let space = SPACE.get_or_init(|| Mapping::fixed(METADATA_START..METADATA_END, false).ok()).as_ref()?.range();
-    let grow = |used: usize| Some(used + size).filter(|&used| used <= space.len());
-    let start = space.start + USED.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grow).ok()?;
-    Some(start..start + size)
+impl Contents {
+    fn extend(&mut self, chunk: Range<usize>) {
+        self.size += chunk.len();
+        match self.chunks.last_mut().filter(|last| last.end == chunk.start) {
+            Some(last) => (last.end, self.free.end) = (chunk.end, chunk.end),
+            None => {
+                self.chunks.push(chunk.clone());
+                self.free = chunk;
+            }
+        }
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        let Contents { chunks, size, owned, .. } = std::mem::take(self.contents.get_mut());
+        // SAFETY: these values were written here, and whoever drops an arena has made sure that nothing leads into it.
+        owned.into_iter().rev().for_each(|values| unsafe { (values.drop)(values.start, values.count) });
+        for chunk in chunks {
+            // SAFETY: as above.
+            unsafe { (chunk.start as *mut u8).write_bytes(0, chunk.len()) };
+            FREE.lock().give_back(chunk);
+        }
+        self.counters().for_each(|used| _ = used.fetch_sub(size, Ordering::Relaxed));
+    }
 }

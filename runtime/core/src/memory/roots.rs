@@ -20,6 +20,8 @@ struct Chunk {
 }
 
 static CHUNKS: std::sync::LazyLock<Arena> = std::sync::LazyLock::new(Arena::default);
+/// The empty chunks of tables that have been dropped.
+static SPARE_CHUNKS: Mutex<Vec<&'static Chunk>> = Mutex::new(Vec::new());
 
 /// A slot that the collector keeps up to date. It has the layout of a JNI reference.
 #[derive(Clone, Copy)]
@@ -76,19 +78,28 @@ pub struct RootTable(Mutex<Chunks>);
 struct Chunks {
     all: Vec<&'static Chunk>,
     free: Vec<Root>,
+    /// The slots of the last chunk that have never been handed out.
+    fresh: &'static [AtomicUsize],
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        self.all.iter().flat_map(|chunk| &chunk.slots).for_each(|slot| slot.store(0, Ordering::Relaxed));
+        SPARE_CHUNKS.lock().append(&mut self.all);
+    }
 }
 
 impl RootTable {
     /// `None` when the metadata space is full.
     pub fn add(&self, object: Option<Obj<'_>>) -> Option<Root> {
         let mut chunks = self.0.lock();
-        if chunks.free.is_empty() {
-            let slots = [const { AtomicUsize::new(0) }; _];
-            let chunk = CHUNKS.place(Chunk { slots, may_hold_young: AtomicBool::new(false) })?;
+        if chunks.free.is_empty() && chunks.fresh.is_empty() {
+            let empty = || Chunk { slots: [const { AtomicUsize::new(0) }; _], may_hold_young: AtomicBool::new(false) };
+            let chunk = SPARE_CHUNKS.lock().pop().or_else(|| CHUNKS.place(empty()))?;
             chunks.all.push(chunk);
-            chunks.free.extend(chunk.slots.iter().rev().map(Root));
+            chunks.fresh = &chunk.slots;
         }
-        chunks.free.pop().inspect(|root| root.set(object))
+        chunks.free.pop().or_else(|| chunks.fresh.split_off_first().map(Root)).inspect(|root| root.set(object))
     }
 
     /// Gives back a root of this table.
@@ -111,6 +122,16 @@ impl RootTable {
                 // SAFETY: the slot holds an object, and no other thread runs.
                 visit(unsafe { Slot::new(slot.as_ptr()) });
             }
+        }
+    }
+
+    /// As `visit`, without the roots that are `excepted`.
+    pub(super) fn visit_unless(&self, excepted: impl Fn(Root) -> bool, visit: &mut dyn FnMut(Slot)) {
+        let chunks = self.0.lock();
+        let roots = chunks.all.iter().flat_map(|&chunk| &chunk.slots).map(Root);
+        for root in roots.filter(|&root| !root.is_null() && !excepted(root)) {
+            // SAFETY: the slot holds an object, and no other thread runs.
+            visit(unsafe { Slot::new(root.0.as_ptr()) });
         }
     }
 

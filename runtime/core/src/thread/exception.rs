@@ -141,7 +141,7 @@ impl Thread {
         if self.allocation.reporting_exhaustion {
             return self.throw_address(Obj::address_of(vm().spare_errors().out_of_memory.get(self)));
         }
-        vm().engine.out_of_memory(message);
+        vm().engine.out_of_memory(self, message);
         self.allocation.reporting_exhaustion = true;
         let thrown = self.throw(&jdk::OUT_OF_MEMORY_ERROR, message);
         self.allocation.reporting_exhaustion = false;

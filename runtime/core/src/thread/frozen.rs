@@ -118,7 +118,7 @@ impl Survey {
         while thread.stack.holds_slot(position.frame) {
             engine.visit_references(InterpretedFrame(position), &mut |slot| self.references.push(slot.address()));
             let class = engine.locate(InterpretedFrame(position)).map(|frame| frame.method.class());
-            self.classes.extend(class.filter(|class| !class.loader.is_built_in() || class.is_hidden()));
+            self.classes.extend(class.filter(|class| !class.cohort.is_permanent()));
             self.pointers.push(position.frame + std::mem::offset_of!(FrameHeader, caller.frame));
             // SAFETY: a position in the slot stack is the header of a live frame.
             position = unsafe { (*(position.frame as *const FrameHeader)).caller };
@@ -372,8 +372,9 @@ pub(super) fn inspect<'t>(thread: &'t Thread, continuation: Obj<'t>) -> Contents
     let frames = unsafe { walk::walk(image.unpack(homes), 0, homes[0]..homes[0] + header.slot_bytes(), &[]) };
     // The native method that yields is no part of a stack trace.
     let has_yielded = header.parked == 0;
+    let frames = frames.flat_map(Frame::activations).skip(usize::from(has_yielded));
     Contents {
-        frames: frames.flat_map(Frame::activations).skip(usize::from(has_yielded)).collect(),
+        frames: frames.inspect(|frame| thread.keep_loaded(frame.method.class())).collect(),
         // SAFETY: an entry of a lock stack is an object.
         entered: parts[2].iter().filter_map(|entry| unsafe { Obj::from_address(entry & !RECURSIVE) }).collect(),
         // SAFETY: a full image owns its place in a queue.

@@ -215,11 +215,6 @@ impl Thread {
         }
         self.handles.visit(visit);
         self.locks.visit(visit);
-        for frame in self.frames() {
-            match frame {
-                Frame::Interpreted(frame) => vm().engine.visit_references(frame, visit),
-                Frame::Compiled(frame) => frame.visit_references(visit),
-            }
-        }
+        self.frames().for_each(|frame| frame.visit_references(visit));
     }
 }

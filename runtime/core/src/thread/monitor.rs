@@ -228,6 +228,12 @@ pub fn entered(thread: &Thread) -> impl Iterator<Item = Obj<'_>> {
     entries.filter_map(|&entry| unsafe { Obj::from_address(entry & !RECURSIVE) })
 }
 
+/// How many of those entries belong to the running continuation, if there is one, and so move with its frames.
+#[inline(never)]
+pub fn own_entry_count(thread: &Thread) -> usize {
+    thread.locks.height().saturating_sub(thread.innermost_mount().map_or(1, |mount| mount.locks))
+}
+
 /// The object on whose monitor a thread is blocked or waiting.
 pub fn awaited(thread: &Thread) -> Option<Obj<'_>> {
     thread.locks.awaited.map(|object| object.get(thread))

@@ -81,7 +81,7 @@ impl CompiledFrame {
         (self.frame_pointer - self.code.slots_offset as usize + usize::from(index) * 8) as *mut u64
     }
 
-    pub(super) fn visit_references(&self, visit: &mut dyn FnMut(Slot)) {
+    pub(crate) fn visit_references(&self, visit: &mut dyn FnMut(Slot)) {
         for &index in self.code.tables.references(self.site) {
             // SAFETY: the side table lists the slots that hold references at this site.
             visit(unsafe { Slot::new(self.slot(index).cast()) });
@@ -136,8 +136,15 @@ pub(super) unsafe fn walk(
 }
 
 impl Frame {
+    pub(crate) fn visit_references(self, visit: &mut dyn FnMut(Slot)) {
+        match self {
+            Frame::Interpreted(frame) => vm().engine.visit_references(frame, visit),
+            Frame::Compiled(frame) => frame.visit_references(visit),
+        }
+    }
+
     /// Innermost first, with inlined and hidden ones.
-    pub(super) fn activations(self) -> impl Iterator<Item = JavaFrame> {
+    pub(crate) fn activations(self) -> impl Iterator<Item = JavaFrame> {
         let (interpreted, compiled) = match self {
             Frame::Interpreted(frame) => (vm().engine.locate(frame), None),
             Frame::Compiled(frame) => (None, Some(frame.code.java_frames(frame.site))),
@@ -203,6 +210,11 @@ impl Thread {
     /// Every activation of the current thread, virtual or not, innermost first, with inlined and hidden ones.
     pub fn java_frames(&self) -> impl Iterator<Item = JavaFrame> {
         self.own_frames().flat_map(Frame::activations)
+    }
+
+    /// The same with those of the carrier below them.
+    pub fn all_java_frames(&self) -> impl Iterator<Item = JavaFrame> {
+        self.frames().flat_map(Frame::activations)
     }
 
     /// The same for the platform thread, without those of a virtual thread that it carries.

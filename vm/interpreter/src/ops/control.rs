@@ -128,7 +128,7 @@ extern "C" fn tick(op: Op<BackEdge>, frame: Frame, thread: &mut Thread) -> Exit 
             let streak = if is_same_call { op.streak.load(Relaxed) } else { 0 } + TURNS_PER_TICK as u32;
             let is_hot = streak >= interpreter.tuning.loop_report;
             op.streak.store(if is_hot { streak / 2 } else { streak }, Relaxed);
-            if is_hot {
+            if is_hot && body.is_compilable() {
                 interpreter.host.report_hot(thread, body.method, Some(op.header.into()));
             } else if body.outlook.has_stored_code && is_same_call && (streak / TURNS_PER_TICK as u32).is_power_of_two()
             {

@@ -5,6 +5,7 @@ pub mod arrays;
 pub mod calls;
 pub mod control;
 pub mod fields;
+pub mod locking;
 pub mod moves;
 pub mod objects;
 

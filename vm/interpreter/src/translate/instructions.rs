@@ -12,6 +12,7 @@ use crate::ops::arrays::{self, Element};
 use crate::ops::calls::{self, CallSlots, DispatchingCall, FixedCall, MAX_FETCHED};
 use crate::ops::control::{self, Branch, Case, Switch};
 use crate::ops::fields::{self, InstanceField, StaticField};
+use crate::ops::locking;
 use crate::ops::moves::{self, LargeConstant};
 use crate::ops::objects::{self, New, NewArray, TypeCheck};
 
@@ -132,6 +133,7 @@ impl Translator {
                 self.type_check(objects::check_type::<false>, object, target);
             }
             Instruction::MonitorEnter => self.consume(objects::monitor_enter),
+            Instruction::MonitorExit if self.lock_height.is_some() => self.consume(locking::monitor_exit),
             Instruction::MonitorExit => self.consume(objects::monitor_exit),
         }
     }
@@ -220,7 +222,9 @@ impl Translator {
 
     fn leave(&mut self, kind: Option<Kind>) {
         let result = kind.map(|kind| self.pop(kind));
-        if self.method.access.is_synchronized() {
+        if self.lock_height.is_some() {
+            self.main(locking::before_return, ());
+        } else if self.method.access.is_synchronized() {
             self.main(objects::monitor_exit, Slot(-1));
         }
         match result {

@@ -21,7 +21,7 @@ use crate::budget;
 use crate::code_map::{Deferred, Site};
 use crate::machine::Slot;
 use crate::ops::objects::MethodMonitor;
-use crate::ops::{calls, control, objects};
+use crate::ops::{calls, control, locking, objects};
 
 /// Slots above the operand stack: for an appendix, and for what a shuffle reads or a call writes regardless.
 const SPARE_SLOTS: usize = 4;
@@ -30,6 +30,7 @@ pub struct Translation {
     pub operations: Vec<u64>,
     pub locals: usize,
     pub extent: usize,
+    pub lock_height: Option<Slot>,
     /// Empty unless a map was asked for.
     pub sites: Vec<Site>,
     pub back_edges: Vec<(u32, u16)>,
@@ -42,8 +43,12 @@ pub fn fits(code: &Code<'_>) -> bool {
 
 pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Translation {
     let monitor = usize::from(method.access.is_synchronized());
+    let checks_monitors = matches!(source, Source::Bytecode(_)) && method.needs_monitor_checks();
+    let lock_height = checks_monitors.then_some(Slot(-1 - monitor as i16));
     let (locals, max_stack) = match source {
-        Source::Bytecode(code) => (usize::from(code.max_locals) + monitor, code.max_stack.into()),
+        Source::Bytecode(code) => {
+            (usize::from(code.max_locals) + usize::from(checks_monitors) + monitor, code.max_stack.into())
+        }
         Source::Native => (method.parameter_slots() + monitor, 0),
         Source::Step { operands, .. } => (operands.len(), operands.len()),
         Source::Abstract | Source::Oversized | Source::Polymorphic => {
@@ -53,6 +58,7 @@ pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Tr
     let mut translator = Translator {
         method,
         locals,
+        lock_height,
         buffer: Buffer::default(),
         stack: Vec::with_capacity(max_stack),
         site: Site::default(),
@@ -78,12 +84,13 @@ pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Tr
     }
     let (operations, back_edges) = translator.buffer.finish();
     let extent = Slot::FIRST_OF_STACK + max_stack + SPARE_SLOTS;
-    Translation { operations, locals, extent, sites: translator.sites.unwrap_or_default(), back_edges }
+    Translation { operations, locals, extent, lock_height, sites: translator.sites.unwrap_or_default(), back_edges }
 }
 
 struct Translator {
     method: &'static Method,
     locals: usize,
+    lock_height: Option<Slot>,
     buffer: Buffer,
     stack: Vec<Operand>,
     /// The instruction being translated.
@@ -107,6 +114,9 @@ impl Translator {
     }
 
     fn bytecode(&mut self, code: &Code<'static>) {
+        if let Some(slot) = self.lock_height {
+            self.buffer.emit(locking::note_height, slot);
+        }
         self.enter_monitor();
         self.buffer.find_labels(code, self.method.edition().file().major_version >= 51);
         let counts_bytecodes = Interpreter::get().tuning.count_bytecodes;

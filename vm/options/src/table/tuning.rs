@@ -15,13 +15,12 @@ const COLLECTOR_FLAGS: &str = "UseG1GC UseZGC UseShenandoahGC NewSize NewRatio S
     UseCompactObjectHeaders ZGenerational MetaspaceSize MaxMetaspaceSize CompressedClassSpaceSize";
 
 const COMPILER_FLAGS: &str = "TieredCompilation TieredStopAtLevel CompileThreshold CICompilerCount \
-    ReservedCodeCacheSize InitialCodeCacheSize UseCodeCacheFlushing SegmentedCodeCache MaxInlineLevel MaxInlineSize \
+    InitialCodeCacheSize UseCodeCacheFlushing SegmentedCodeCache MaxInlineLevel MaxInlineSize \
     FreqInlineSize DoEscapeAnalysis OptimizeStringConcat OmitStackTraceInFastThrow UseBiasedLocking";
 
 const OTHER_FLAGS: &str = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UsePerfData PerfDisableSharedMem \
     UseContainerSupport AOTCache AutoCreateSharedArchive EnableDynamicAgentLoading \
-    SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile \
-    HeapDumpPath";
+    SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile";
 
 #[rustfmt::skip]
 pub const COMPATIBILITY: Section = Section { title: "Compatibility with HotSpot", definitions: &[
@@ -29,7 +28,7 @@ pub const COMPATIBILITY: Section = Section { title: "Compatibility with HotSpot"
         Prefix(|_, _| Err(UsageError::vm("A VM options file may not refer to a VM options file")))),
     define(IGNORE_UNRECOGNIZED, "", "Skip unknown VM options silently.", Word(|_| {})),
     define("-server -client", "", "Accepted, without effect.", Report(|_| {})),
-    define("-Xnoclassgc -Xcheck:jni -Xdebug -Xnoagent --illegal-access= -splash:", "", "Accepted, without effect.", Ignored),
+    define("-Xcheck:jni -Xdebug -Xnoagent --illegal-access= -splash:", "", "Accepted, without effect.", Ignored),
     define(COLLECTOR_FLAGS, "", "Tuning of HotSpot's collectors: accepted, without effect.", Ignored),
     define(COMPILER_FLAGS, "", "Tuning of HotSpot's compilers: accepted, without effect.", Ignored),
     define(OTHER_FLAGS, "", "Accepted, without effect.", Ignored),
