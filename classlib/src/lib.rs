@@ -4,6 +4,8 @@ mod arch;
 mod attach;
 pub mod binding;
 mod boot;
+mod downcall;
+mod foreign;
 pub mod invoke;
 mod jni;
 mod jvmti;

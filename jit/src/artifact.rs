@@ -7,6 +7,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Helper, PackedTables, SymbolId};
+use merapi_runtime::native;
 use serde::{Deserialize, Serialize};
 
 use crate::code_heap::{self, Allocation, Provider};
@@ -25,6 +26,7 @@ pub enum Target {
     Leaf(Leaf),
     SlowPath(SlowPath),
     PreservingCall,
+    Signature(native::Signature),
     /// A function of the C library that stands in for an instruction that the processor lacks.
     Library(String),
 }
@@ -122,6 +124,7 @@ impl Artifact {
                 Target::Leaf(leaf) => at(leaf.address())?,
                 Target::SlowPath(path) => at(path.address())?,
                 Target::PreservingCall => at(arch::call_preserving as *const () as usize)?,
+                Target::Signature(signature) => at(std::ptr::from_ref(signature.clone().intern().get()) as usize)?,
                 Target::Library(name) => ModuleRelocTarget::LibCall(name.parse::<LibCall>().ok()?),
             };
             relocations.push(ModuleReloc {

@@ -7,10 +7,12 @@
 mod premises;
 
 use foldhash::HashMap;
+use merapi_runtime::cache::digest;
 use merapi_runtime::classfile::bytecode::{self, Instruction};
 use merapi_runtime::classfile::{BasicType, mutf8};
 use merapi_runtime::code::{Binding, SymbolId};
 use merapi_runtime::link::{self, Call, Resolver};
+use merapi_runtime::native::SignatureId;
 use merapi_runtime::{Class, Field, Method, Obj, Root, Thread, jdk, vm};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,8 @@ pub enum Question {
     MemberMethod(SymbolId),
     /// The method that `invokeBasic` calls for a `MethodHandle`.
     HandleEntry(SymbolId),
+    /// A hash of the signature of a `NativeEntryPoint`.
+    DowncallSignature(SymbolId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,6 +191,9 @@ impl<'t> Knowledge<'t> {
             }
             Question::MemberMethod(member) => {
                 Found::Method(jdk::member_method(self.instance(member, &jdk::MEMBER_NAME)?)?)
+            }
+            Question::DowncallSignature(entry_point) => {
+                Found::Bits(digest(jdk::downcall_signature(self.object(entry_point)?)?))
             }
             Question::HandleEntry(handle) => {
                 Found::Method(jdk::handle_entry(self.instance(handle, &jdk::METHOD_HANDLE)?)?)
@@ -341,6 +348,11 @@ impl<'t> Knowledge<'t> {
 
     pub fn handle_entry(&mut self, handle: SymbolId) -> Option<&'static Method> {
         self.ask_method(Question::HandleEntry(handle))
+    }
+
+    pub fn downcall_signature(&mut self, entry_point: SymbolId) -> Option<SignatureId> {
+        self.ask(Question::DowncallSignature(entry_point))?;
+        Some(jdk::downcall_signature(self.object(entry_point)?)?.into_owned().intern())
     }
 
     pub fn assume(&mut self, assumed: Assumed) {

@@ -26,6 +26,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     crash::install_hook();
+    // Asked now, before there is a second thread.
+    thread::can_fence_others();
     let (mut arguments, mut environment) = (std::env::args_os(), Environment::of_process());
     let tool = arguments.next().and_then(|program| Tool::started_as(&program));
     let arguments = match &tool {

@@ -1,17 +1,19 @@
 //! The AAPCS64 calling convention, as Linux uses it.
 
 use std::arch::naked_asm;
+use std::mem::offset_of;
 
-use super::{Returned, take};
+use merapi_runtime::native::{Results, word};
 
-pub const INTEGER_REGISTERS: usize = 8;
+use super::{THUNK_DISTANCE, take};
+use crate::foreign::{self, Incoming};
 
-/// Calls `function`. `words` holds the floating-point registers, then the integer ones, then the words for the stack.
+/// Calls the function that `words` name. The count of those for the stack must be even.
 ///
 /// # Safety
-/// The words must be the arguments that the function expects. Those of unused registers need not be initialised.
+/// The words must be the arguments that the function expects. Those that it does not read need not be initialised.
 #[unsafe(naked)]
-pub unsafe extern "C" fn call(function: usize, words: *const u64, stack_words: usize) -> Returned {
+pub unsafe extern "C" fn call(words: *const u64, stack_words: usize, results: &mut Results) {
     naked_asm!(
         ".cfi_startproc",
         "stp x29, x30, [sp, #-16]!",
@@ -19,16 +21,15 @@ pub unsafe extern "C" fn call(function: usize, words: *const u64, stack_words: u
         ".cfi_def_cfa x29, 16",
         ".cfi_offset x30, -8",
         ".cfi_offset x29, -16",
-        "mov x16, x0",
-        "mov x9, x1",
-        "cbz x2, 3f",
-        "sub x10, sp, x2, lsl #3",
-        "and sp, x10, #-16",
-        "add x10, x9, #128",
-        "2: sub x2, x2, #1",
-        "ldr x11, [x10, x2, lsl #3]",
-        "str x11, [sp, x2, lsl #3]",
-        "cbnz x2, 2b",
+        "str x2, [sp, #-16]!",
+        "mov x9, x0",
+        "cbz x1, 3f",
+        "add x10, x9, #{stack}",
+        "add x10, x10, x1, lsl #3",
+        "2: ldp x11, x12, [x10, #-16]!",
+        "stp x11, x12, [sp, #-16]!",
+        "sub x1, x1, #2",
+        "cbnz x1, 2b",
         "3: ldp d0, d1, [x9]",
         "ldp d2, d3, [x9, #16]",
         "ldp d4, d5, [x9, #32]",
@@ -37,14 +38,67 @@ pub unsafe extern "C" fn call(function: usize, words: *const u64, stack_words: u
         "ldp x2, x3, [x9, #80]",
         "ldp x4, x5, [x9, #96]",
         "ldp x6, x7, [x9, #112]",
+        "ldr x8, [x9, #128]",
+        "ldr x16, [x9, #{function}]",
         "blr x16",
-        // A structure of an integer and a double comes back in two integer registers.
-        "fmov x1, d0",
+        "ldur x9, [x29, #-16]",
+        "stp x0, x1, [x9]",
+        "stp d0, d1, [x9, #16]",
+        "stp d2, d3, [x9, #32]",
         "mov sp, x29",
         "ldp x29, x30, [sp], #16",
         ".cfi_def_cfa sp, 0",
         "ret",
         ".cfi_endproc",
+        function = const word::FUNCTION * 8,
+        stack = const word::STACK * 8,
+    )
+}
+
+/// The template of a thunk: it jumps to the address in its cell, with the cell in x16.
+#[unsafe(naked)]
+pub unsafe extern "C" fn thunk() {
+    naked_asm!("adr x16, #{distance}", "ldr x17, [x16]", "br x17", "brk #0", distance = const THUNK_DISTANCE)
+}
+
+/// Where every thunk leads. It saves the argument registers, and loads the result registers.
+#[unsafe(naked)]
+pub unsafe extern "C" fn upcall_entry() {
+    naked_asm!(
+        ".cfi_startproc",
+        "stp x29, x30, [sp, #-16]!",
+        "mov x29, sp",
+        ".cfi_def_cfa x29, 16",
+        ".cfi_offset x30, -8",
+        ".cfi_offset x29, -16",
+        "sub sp, sp, #{size}",
+        "stp d0, d1, [sp]",
+        "stp d2, d3, [sp, #16]",
+        "stp d4, d5, [sp, #32]",
+        "stp d6, d7, [sp, #48]",
+        "stp x0, x1, [sp, #64]",
+        "stp x2, x3, [sp, #80]",
+        "stp x4, x5, [sp, #96]",
+        "stp x6, x7, [sp, #112]",
+        "str x8, [sp, #128]",
+        "add x9, x29, #16",
+        "str x9, [sp, #{stack}]",
+        "mov x0, x16",
+        "mov x1, sp",
+        "bl {answer}",
+        "add x9, sp, #{results}",
+        "ldp x0, x1, [x9]",
+        "ldp d0, d1, [x9, #16]",
+        "ldp d2, d3, [x9, #32]",
+        "mov sp, x29",
+        "ldp x29, x30, [sp], #16",
+        ".cfi_def_cfa sp, 0",
+        "ret",
+        ".cfi_endproc",
+        size = const size_of::<Incoming>().next_multiple_of(16),
+        stack = const offset_of!(Incoming, stack),
+        results = const offset_of!(Incoming, results),
+        answer = sym foreign::answer,
     )
 }
 

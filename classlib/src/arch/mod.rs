@@ -1,20 +1,15 @@
-//! The C calling convention of each processor: calling a function whose signature is known only at run time, and
-//! being called with a variable argument list.
+//! The C calling convention of each processor: calling, and being called as, a function whose signature is known only
+//! at run time, and being called with a variable argument list.
 
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 mod current;
 
-pub(crate) use current::{INTEGER_REGISTERS, VaList, call, forward_variadic};
+pub(crate) use current::{VaList, call, forward_variadic, thunk, upcall_entry};
 
-pub const FLOAT_REGISTERS: usize = 8;
-
-/// Both registers in which a C function may have left its result.
-#[repr(C)]
-pub struct Returned {
-    pub integer: u64,
-    pub float: f64,
-}
+pub const THUNK_SIZE: usize = 16;
+/// From a thunk to its cell. It is a whole number of pages of any size.
+pub const THUNK_DISTANCE: usize = 64 * 1024;
 
 /// Takes the word that `cursor` points at.
 ///

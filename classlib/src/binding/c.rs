@@ -4,10 +4,10 @@ use std::ffi::{CStr, c_char};
 use std::ptr::NonNull;
 
 use merapi_runtime::thread::{self, HandleMark};
-use merapi_runtime::{Handle, Result, Root, Thread};
+use merapi_runtime::{Result, Thread};
 
 use super::java::JavaReference;
-use super::{function_item, non_null};
+use super::{Reference, function_item, non_null};
 
 /// Defines C functions: `export! { JVM_IHashCode => identity_hash(Option<Handle>) -> i32; }`.
 ///
@@ -41,44 +41,6 @@ macro_rules! export {
 
 /// A `JNIEnv*`.
 pub type Env = NonNull<Thread>;
-
-/// A `jobject`: null, or the address of a slot that the collector updates. The lowest bit marks a weak global one.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Reference(pub usize);
-
-impl Reference {
-    pub const NULL: Reference = Reference(0);
-    const WEAK: usize = 1;
-
-    #[inline(always)]
-    pub fn of(handle: Option<Handle>) -> Reference {
-        Reference(handle.map_or(0, |handle| handle.slot() as usize))
-    }
-
-    pub fn weak(root: Root) -> Reference {
-        Reference(root.address() | Self::WEAK)
-    }
-
-    #[inline(always)]
-    pub fn is_weak(self) -> bool {
-        self.0 & Self::WEAK != 0
-    }
-
-    #[inline(always)]
-    pub fn slot(self) -> *mut usize {
-        (self.0 & !Self::WEAK) as *mut usize
-    }
-
-    /// # Safety
-    /// This must be null or a JNI reference that has not been deleted.
-    #[inline(always)]
-    pub unsafe fn resolve(self, thread: &Thread) -> Option<Handle> {
-        // SAFETY: promised by the caller. A weak slot, which the collector may clear, is copied at once.
-        let handle = unsafe { Handle::from_slot(self.slot()) }?;
-        Some(if self.is_weak() { thread.root(handle.get(thread)) } else { handle })
-    }
-}
 
 /// A parameter of a function that C calls.
 pub trait FromC: Sized {
@@ -194,7 +156,7 @@ impl<T: JavaReference> IntoC for T {
     fn into_c(self, thread: &Thread, scope: HandleMark) -> Reference {
         let object = self.into_handle().map(|handle| handle.get(thread));
         thread.free_handles(scope);
-        Reference::of(thread.root_nullable(object))
+        Reference::of(object.map(|object| thread.new_local_reference(object)))
     }
 }
 

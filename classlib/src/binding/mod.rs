@@ -4,8 +4,9 @@ mod c;
 mod java;
 mod registry;
 
-pub use c::{Entry, Env, FromC, FunctionTable, IntoC, Reference, enter, entry, with_current_thread};
+pub use c::{Entry, Env, FromC, FunctionTable, IntoC, enter, entry, with_current_thread};
 pub use java::{FromJava, IntoJava, JavaFunction, Native};
+pub use merapi_runtime::native::Reference;
 use merapi_runtime::{Class, Handle, Result, Thread, jdk};
 pub use registry::find;
 

@@ -11,6 +11,8 @@ use super::Native;
 /// Each module's table, one a line.
 #[rustfmt::skip]
 static TABLES: &[&[Native]] = &[
+    crate::foreign::NATIVES,
+    crate::foreign::INCUBATOR_NATIVES,
     crate::invoke::natives::NATIVES,
     crate::lang::object::NATIVES,
     crate::lang::references::NATIVES,

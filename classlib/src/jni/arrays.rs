@@ -1,7 +1,7 @@
 //! Arrays. `Get<Type>ArrayElements` copies; a critical section pins the array, so collections go on meanwhile.
 
 use merapi_runtime::classfile::{BasicType, descriptor};
-use merapi_runtime::{Class, Handle, Primitive, Result, Thread, jdk, vm};
+use merapi_runtime::{Class, Handle, Primitive, Result, Thread, jdk};
 
 use super::types::{IsCopy, JniType, free_copy, items, lend_copy, require_memory};
 
@@ -133,12 +133,12 @@ pub fn set_region<E: Primitive>(
 pub fn enter_critical(thread: &mut Thread, array: Handle, is_copy: IsCopy) -> Result<usize> {
     require(thread, array, |class| !class.is_reference_array())?;
     is_copy.set(false);
-    vm().heap.pin(array.get(thread).as_object_ref());
+    thread.pin(array.get(thread));
     Ok(array.get(thread).element_address(0, 0))
 }
 
 /// The mode means nothing for an array that was not copied.
 pub fn leave_critical(thread: &mut Thread, array: Handle, _elements: usize, _mode: i32) -> Result<()> {
-    vm().heap.unpin(array.get(thread).as_object_ref());
+    thread.unpin(array.get(thread));
     Ok(())
 }

@@ -3,9 +3,11 @@
 //! All 93 are one function. They differ in their [`Dispatch`], their result type and where the arguments come from.
 
 use merapi_runtime::classfile::{BasicType, descriptor};
+use merapi_runtime::native::value_from_c;
 use merapi_runtime::{Class, Method, Result, Thread, Value, link};
+use smallvec::SmallVec;
 
-use super::types::{JniType, value_from_c};
+use super::types::JniType;
 use crate::arch::{VaList, forward_variadic};
 use crate::binding::{Env, FromC, IntoC, Reference, enter};
 use crate::reflect::allocate_instance;
@@ -61,7 +63,7 @@ unsafe fn invoke(
         // SAFETY: promised by the caller.
         _ => Some(unsafe { FromC::from_c(thread, target) }?),
     };
-    let mut arguments = Vec::with_capacity(method.parameter_slots());
+    let mut arguments = SmallVec::<[Value; 8]>::new();
     arguments.extend(receiver.map(Value::from));
     for parameter in descriptor::parameters(method.descriptor()) {
         // SAFETY: promised by the caller.

@@ -123,3 +123,37 @@ unsafe extern "C" fn detach(_: JavaVm) -> i32 {
     }
     JNI_OK
 }
+
+/// How long a thread that C has started stays in the VM, once it has made an upcall.
+#[derive(Clone, Copy)]
+pub enum Stay {
+    /// As a user thread.
+    OneCall,
+    /// As a daemon.
+    UntilExit,
+}
+
+/// Detaches the current thread when dropped.
+struct Guest;
+
+impl Drop for Guest {
+    fn drop(&mut self) {
+        // SAFETY: its upcalls have returned, so the thread is in native code.
+        unsafe { detach(java_vm()) };
+    }
+}
+
+/// Runs `action` on the current thread, which is attached first if need be. `None` if that fails.
+#[inline]
+pub fn while_attached(stay: Stay, action: impl FnOnce(Env)) -> Option<()> {
+    thread_local!(static UNTIL_EXIT: Guest = const { Guest });
+    let (mut env, mut _one_call) = (thread::current(), None);
+    if env.is_none() {
+        let attach = if let Stay::OneCall = stay { attach::<false> } else { attach::<true> };
+        // SAFETY: there is room for the result.
+        unsafe { attach(java_vm(), &mut env, None) };
+        let stays = matches!(stay, Stay::UntilExit) && UNTIL_EXIT.try_with(|_| ()).is_ok();
+        _one_call = (!stays).then(|| Guest);
+    }
+    env.map(action)
+}

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use merapi_runtime::classfile::{descriptor, mutf8};
 use merapi_runtime::jdk::{self, CLASS_LOADER};
-use merapi_runtime::{Class, Method, NativeFunction, Result, Thread, Value, known_methods, link, string};
+use merapi_runtime::{Class, Method, NativeFunction, Polymorphic, Result, Thread, Value, known_methods, link, string};
 
 use super::{JNI_OK, downcall, items, libraries, status};
-use crate::binding;
+use crate::{binding, foreign};
 
 known_methods! {
     FIND_NATIVE = CLASS_LOADER."findNative" "(Ljava/lang/ClassLoader;Ljava/lang/String;)J";
@@ -20,6 +20,9 @@ known_methods! {
 pub fn link_native(thread: &mut Thread, method: &'static Method) -> Result<NativeFunction> {
     if let Some(function) = binding::find(method) {
         return Ok(function);
+    }
+    if method.polymorphic == Some(Polymorphic::LinkToNative) {
+        return Ok(foreign::link_to_native);
     }
     let names = jni_names(method.class().name, method.name(), method.descriptor());
     if method.class().loader.is_boot()
@@ -105,7 +108,7 @@ pub fn register_natives(
 
 fn register(thread: &mut Thread, method: &'static Method, function: usize) -> Result<()> {
     match function {
-        0 => method.set_native(None),
+        0 => downcall::unbind(method),
         _ if binding::find(method).is_some() => {}
         _ => drop(downcall::bind(thread, method, function)?),
     }
@@ -113,7 +116,7 @@ fn register(thread: &mut Thread, method: &'static Method, function: usize) -> Re
 }
 
 pub fn unregister_natives(_: &mut Thread, class: &'static Class) -> Result<i32> {
-    class.methods.iter().filter(|method| method.access.is_native()).for_each(|method| method.set_native(None));
+    class.methods.iter().filter(|method| method.access.is_native()).for_each(downcall::unbind);
     Ok(JNI_OK)
 }
 

@@ -1,9 +1,6 @@
 //! Objects, their monitors, and local, global and weak references to them.
 
-use std::cell::RefCell;
-
 use merapi_runtime::memory::RootTable;
-use merapi_runtime::thread::HandleMark;
 use merapi_runtime::{Class, Handle, Result, Root, Thread, monitor, vm};
 
 use super::{JNI_ERR, JNI_OK, status};
@@ -11,11 +8,6 @@ use crate::binding::{Env, Reference};
 
 /// HotSpot's limit on the capacity that C may ask for. Local references themselves have none.
 const MAX_LOCAL_CAPACITY: i32 = 65536;
-
-thread_local! {
-    /// Where each frame of `PushLocalFrame` starts on the handle stack.
-    static LOCAL_FRAMES: RefCell<Vec<HandleMark>> = const { RefCell::new(Vec::new()) };
-}
 
 pub fn class_of(thread: &mut Thread, object: Handle) -> Result<&'static Class> {
     Ok(object.class(thread))
@@ -42,7 +34,7 @@ pub fn new_local(_: &mut Thread, object: Option<Handle>) -> Result<Option<Handle
 }
 
 pub fn delete_local(thread: &mut Thread, object: Option<Handle>) -> Result<()> {
-    object.inspect(|&object| thread.release(object));
+    object.inspect(|&object| thread.delete_local_reference(object));
     Ok(())
 }
 
@@ -53,7 +45,7 @@ pub fn ensure_capacity(_: &mut Thread, capacity: i32) -> Result<i32> {
 pub fn push_frame(thread: &mut Thread, capacity: i32) -> Result<i32> {
     let status = ensure_capacity(thread, capacity)?;
     if status == JNI_OK {
-        LOCAL_FRAMES.with_borrow_mut(|frames| frames.push(thread.handle_mark()));
+        thread.push_local_frame();
     }
     Ok(status)
 }
@@ -63,8 +55,8 @@ pub unsafe extern "C" fn pop_frame(mut env: Env, result: Reference) -> Reference
     let pop = |thread: &mut Thread| {
         // SAFETY: C passes a JNI reference.
         let result = unsafe { result.resolve(thread) }.map(|result| result.get(thread));
-        LOCAL_FRAMES.with_borrow_mut(Vec::pop).inspect(|&start| thread.free_handles(start));
-        Reference::of(thread.root_nullable(result))
+        thread.pop_local_frame();
+        Reference::of(result.map(|result| thread.new_local_reference(result)))
     };
     // SAFETY: C passes the current thread's `JNIEnv*`.
     unsafe { env.as_mut().reenter(pop) }

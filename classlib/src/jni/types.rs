@@ -1,9 +1,8 @@
 //! The values that cross between C and Java, and the memory that C lends or borrows.
 
-use merapi_runtime::classfile::BasicType;
 use merapi_runtime::{Field, Handle, Method, Result, Thread, Value, jdk};
 
-use crate::binding::{FromC, IntoC, IntoJava, Reference};
+use crate::binding::{FromC, IntoC, IntoJava};
 
 /// The `<Type>` in the name of a JNI function.
 pub trait JniType: FromC + IntoC + IntoJava + 'static {
@@ -38,27 +37,6 @@ impl JniType for Option<Handle> {
     #[inline(always)]
     fn from_value(_: &Thread, value: Value) -> Self {
         value.object()
-    }
-}
-
-/// The value in a register or a `jvalue`, of which only the bits of its own type count.
-///
-/// # Safety
-/// For a reference type, `bits` must be a JNI reference.
-#[inline(always)]
-pub unsafe fn value_from_c(thread: &Thread, basic_type: BasicType, bits: u64) -> Value {
-    match basic_type {
-        BasicType::Void => Value::Void,
-        BasicType::Boolean => (bits as u8 != 0).into(),
-        BasicType::Byte => Value::Int((bits as i8).into()),
-        BasicType::Char => Value::Int((bits as u16).into()),
-        BasicType::Short => Value::Int((bits as i16).into()),
-        BasicType::Int => Value::Int(bits as i32),
-        BasicType::Long => Value::Long(bits as i64),
-        BasicType::Float => Value::Float(f32::from_bits(bits as u32)),
-        BasicType::Double => Value::Double(f64::from_bits(bits)),
-        // SAFETY: promised by the caller.
-        BasicType::Reference => unsafe { Reference(bits as usize).resolve(thread) }.into(),
     }
 }
 

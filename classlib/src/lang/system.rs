@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use merapi_runtime::heap::Request;
 use merapi_runtime::memory::collection;
-use merapi_runtime::{Handle, Result, Thread, vm};
+use merapi_runtime::{Handle, Result, Thread, clock, vm};
 
 use crate::binding::{Native, with_current_thread};
 use crate::{export, natives, options};
@@ -32,15 +32,11 @@ fn since_epoch() -> Duration {
 }
 
 fn current_time(_: &mut Thread) -> Result<i64> {
-    Ok(since_epoch().as_millis() as i64)
+    Ok(clock::current_time_millis())
 }
 
-/// The clock's own origin is kept, since programs compare it between processes.
 fn nano_time(_: &mut Thread) -> Result<i64> {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    Ok(time.tv_sec * 1_000_000_000 + time.tv_nsec)
+    Ok(clock::nano_time())
 }
 
 /// Nanoseconds since a second of the epoch, or -1 if that is 2^32 seconds away or more.

@@ -1,10 +1,10 @@
 //! Closing a shared memory scope while other threads may be using its memory.
 //!
 //! By the time the VM is asked, the scope refuses new accesses. What is left is to wait out those that have passed the
-//! check, and to deoptimise code that may have checked once for a whole loop.
+//! check. Compiled code may check once for a whole loop, but it stops only by leaving or in a call, and checks anew after
+//! either.
 
 use merapi_runtime::classfile::annotation_types;
-use merapi_runtime::thread::Frame;
 use merapi_runtime::{Handle, Method, Result, Thread};
 
 use super::register_natives;
@@ -15,7 +15,11 @@ pub static NATIVES: &[Native] = natives! {
         "registerNatives" "()V" => register_natives;
         "closeScope0"
             "(Ljdk/internal/misc/ScopedMemoryAccess$Scope;Ljdk/internal/misc/ScopedMemoryAccess$Scope$ScopedAccessError;)Z"
-            => close_scope;
+            => |thread: &mut Thread, _: Handle, _: Handle, _: Handle| wait_out_accesses(thread).map(|()| true);
+        "closeScope0" "(Ljdk/internal/foreign/MemorySessionImpl;)Z"
+            => |thread: &mut Thread, _: Handle, _: Handle| wait_out_accesses(thread).map(|()| true);
+        "closeScope0" "(Ljdk/internal/foreign/MemorySessionImpl;Ljdk/internal/misc/ScopedMemoryAccess$ScopedAccessError;)V"
+            => |thread: &mut Thread, _: Handle, _: Handle, _: Handle| wait_out_accesses(thread);
     }
 };
 
@@ -27,32 +31,23 @@ fn is_access(method: &Method) -> bool {
     method.class().loader.is_boot() && annotations.any(|name| name == b"Ljdk/internal/misc/ScopedMemoryAccess$Scoped;")
 }
 
-/// Makes sure that a stopped thread checks scopes anew. False if it is in the middle of an access.
-fn settle(thread: &mut Thread) -> bool {
-    let top = thread.frames().next();
-    if let Some(Frame::Compiled(frame)) = top {
-        thread.divert(&frame);
-    }
-    !thread.java_frames().take(MAX_ACCESS_DEPTH).any(|frame| is_access(frame.method))
+fn is_accessing(thread: &Thread) -> bool {
+    thread.java_frames().take(MAX_ACCESS_DEPTH).any(|frame| is_access(frame.method))
 }
 
-fn close_scope(thread: &mut Thread, _: Handle, _scope: Handle, _error: Handle) -> Result<bool> {
-    let mut settled = vec![thread.os_id];
+/// Returns once each other thread has been seen outside any access.
+fn wait_out_accesses(thread: &mut Thread) -> Result<()> {
+    let (own, mut busy) = (thread.os_id, None::<Vec<i32>>);
     loop {
-        let busy = thread.stop_world(|world| {
-            let mut busy = 0;
-            for other in world.threads_mut() {
-                match settled.contains(&other.os_id) {
-                    true => {}
-                    false if settle(other) => settled.push(other.os_id),
-                    false => busy += 1,
-                }
-            }
-            busy
+        let is_unsettled = |id: i32| id != own && busy.as_ref().is_none_or(|busy| busy.contains(&id));
+        let still_busy: Vec<i32> = thread.stop_world(|world| {
+            let unsettled = world.threads().filter(|other| is_unsettled(other.os_id) && is_accessing(other));
+            unsettled.map(|other| other.os_id).collect()
         });
-        if busy == 0 {
-            return Ok(true);
+        if still_busy.is_empty() {
+            return Ok(());
         }
+        busy = Some(still_busy);
         thread.blocking(std::thread::yield_now);
     }
 }

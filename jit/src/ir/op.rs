@@ -3,6 +3,7 @@
 use merapi_runtime::classfile::BasicType;
 use merapi_runtime::classfile::bytecode::Operator;
 use merapi_runtime::code::{Helper, OnException, SymbolId};
+use merapi_runtime::native::SignatureId;
 
 use crate::leaves::{Effect, Leaf};
 
@@ -112,6 +113,8 @@ pub enum Callee {
     Virtual(u32),
     Interface,
     Helper(Helper),
+    /// A C function. The inputs are what the moves of the signature take.
+    C(SignatureId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -198,6 +198,7 @@ impl Knowledge<'_> {
             | Question::ClassOf(symbol)
             | Question::Length(symbol)
             | Question::MemberMethod(symbol)
+            | Question::DowncallSignature(symbol)
             | Question::HandleEntry(symbol) => self.describe(symbol),
         }
     }

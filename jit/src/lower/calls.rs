@@ -62,7 +62,10 @@ impl Lowering<'_> {
         let (node, residence) = (&self.graph[value], self.residence);
         let (Op::Call(callee, on_exception), Some(state)) = (node.op, node.state) else { panic!("a call has a state") };
         let (word, entry) = self.target(callee, node);
-        let arguments = self.arguments(word, &node.inputs[1..]);
+        let (arguments, local_references) = match callee {
+            Callee::C(signature) => self.c_arguments(signature.get(), &node.inputs),
+            _ => (self.arguments(word, &node.inputs[1..]), Vec::new()),
+        };
         let mut slots = Vec::new();
         for &(crossing, _) in &residence.across[&value] {
             let home @ (Home::Slot(slot) | Home::RegisterSavedIn(slot)) = residence.homes[crossing.index()] else {
@@ -74,6 +77,7 @@ impl Lowering<'_> {
             }
             slots.push((crossing, slot));
         }
+        slots.extend(local_references);
         let site = self.site(SiteKind::Call(on_exception), state, &slots);
         let result = self.call_address(CallConv::Winch, entry, &arguments, node.ty.kind.map(word_type), Some(site));
         self.since_call = SinceCall::default();
@@ -121,6 +125,7 @@ impl Lowering<'_> {
         };
         let method = match callee {
             Callee::Helper(helper) => return (self.get(node.inputs[0]), self.address_of(Target::Helper(helper))),
+            Callee::C(_) => return (self.get(node.inputs[0]), self.address_of(Target::Helper(Helper::CallC))),
             Callee::Exact => self.get(node.inputs[0]),
             Callee::Virtual(index) => {
                 let class = receiver_class(self);

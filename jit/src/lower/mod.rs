@@ -6,6 +6,7 @@
 //! registers everywhere else.
 
 mod arithmetic;
+mod c_calls;
 mod calls;
 mod conditions;
 mod memory;

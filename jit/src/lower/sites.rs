@@ -48,6 +48,12 @@ impl Sites {
         self.homes + self.scratch
     }
 
+    /// A slot that is no value's home, for the length of one call.
+    pub fn scratch_slot(&mut self, index: usize) -> u16 {
+        self.scratch = self.scratch.max(index + 1);
+        (self.homes + index) as u16
+    }
+
     /// A site is known by the source location of its call instruction.
     pub fn finish(mut self, buffer: &MachBufferFinalized<Final>) -> Tables {
         let locations = buffer.get_srclocs_sorted();

@@ -53,6 +53,7 @@ impl Parser<'_, '_, '_, '_> {
         let count = if is_counted { count } else { count.max(self.analysis.profile.invocations) };
         let invocation = Invocation { slots, arguments, result, count, interface: call.interface };
         match (call.method.polymorphic, call.dispatch) {
+            (Some(Polymorphic::LinkToNative), _) => self.link_to_native(call.method, invocation),
             (Some(polymorphic), _) => self.invoke_polymorphic(polymorphic, invocation),
             (None, Dispatch::Static | Dispatch::Direct) => self.invoke_exact(call.method, &invocation),
             (None, _) => self.invoke_selected(call.method, &invocation),
@@ -79,7 +80,7 @@ impl Parser<'_, '_, '_, '_> {
     /// Ends the path and pops the operands.
     fn outcomes_of(&mut self, target: &'static Method, invocation: &Invocation) -> Vec<Edge> {
         self.builder.knowledge.declaring_class(target);
-        self.inline(target, invocation).unwrap_or_else(|| {
+        self.inline(target, invocation).or_else(|| self.call_jni(target, invocation)).unwrap_or_else(|| {
             let word = self.builder.method_id(target);
             self.call_out(Callee::Exact, word, invocation)
         })

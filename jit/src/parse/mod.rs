@@ -3,6 +3,7 @@
 //! A [`Parser`] walks one activation. Its methods give `None` once the current path has ended, whether in an exit, a
 //! throw or a jump. Operands stay on the stack until an instruction's checks are done, so that an exit can start before it.
 
+mod c_calls;
 mod calls;
 mod constants;
 mod control;

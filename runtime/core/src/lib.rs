@@ -3,12 +3,14 @@
 //! This crate runs no bytecode and knows no native method. It reaches the two through [`Engine`] and [`ClassLibrary`].
 
 mod class;
+pub mod clock;
 pub mod code;
 mod host;
 pub mod jdk;
 pub mod link;
 pub mod math;
 pub mod memory;
+pub mod native;
 mod object;
 pub mod profile;
 pub mod thread;
@@ -25,5 +27,5 @@ pub use merapi_cache as cache;
 pub use merapi_classfile as classfile;
 pub use merapi_heap as heap;
 pub use object::snapshot;
-pub use object::{Obj, Primitive, Reference, Storable, array, store_bits, string};
+pub use object::{Obj, Primitive, Reference, Storable, array, load_value, store_bits, string};
 pub use thread::{Handle, JavaFrame, Result, Thread, Thrown, Value, World, monitor};

@@ -9,7 +9,7 @@ use merapi_runtime::classfile::flow::{Blocks, FrameTypes, stack_effect};
 use merapi_runtime::classfile::{BasicType, Code, Kind};
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{Method, vm};
+use merapi_runtime::{Method, Polymorphic, vm};
 use parking_lot::Mutex;
 
 use crate::code_map::CodeMap;
@@ -98,7 +98,7 @@ impl Body {
         let replacement = method.class().loader.is_boot().then(|| vm().library.replacement(method)).flatten();
         replacement.inspect(|&function| method.set_native(Some(function)));
         let source = match method.code() {
-            _ if method.polymorphic.is_some() => Source::Polymorphic,
+            _ if method.polymorphic.is_some_and(|kind| kind != Polymorphic::LinkToNative) => Source::Polymorphic,
             _ if method.access.is_native() || replacement.is_some() => Source::Native,
             Some(code) if translate::fits(&code) => Source::Bytecode(code),
             Some(_) => Source::Oversized,

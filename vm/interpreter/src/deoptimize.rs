@@ -1,5 +1,6 @@
 //! Turning a compiled frame into interpreted frames. Its native frame stays, as the stub frame below them.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 
 use merapi_runtime::classfile::Kind;
@@ -57,7 +58,7 @@ pub extern "C" fn at_exit(guard: u32, stub: Frame, thread: &mut Thread) -> Next 
 /// For code whose callee has come back, with `result` or an exception, to a diverted return address.
 pub extern "C" fn at_return(result: u64, stub: Frame, thread: &mut Thread) -> Next {
     let CompiledFrame { code, site, .. } = compiled_frame(stub, thread);
-    let at = code.java_frames(site).next().expect("a site has a state");
+    let at = code.java_frames(site).find(|frame| !frame.method.access.is_native()).expect("a site has a state");
     let reason = if code.is_retired.load(Ordering::Relaxed) { Reason::Assumption } else { Reason::Exception };
     Interpreter::get().host.deoptimized(code, reason, at);
     code.retire();
@@ -111,7 +112,13 @@ fn rebuild(stub: Frame, thread: &mut Thread) -> std::result::Result<(Frame, u16)
 
     let bottom = return_to_stub(Frame(compiled.frame_pointer as *mut u64));
     let (mut caller, mut arguments, mut innermost) = (bottom, thread.stack.free, None);
-    let states: Vec<&FrameState> = compiled.code.tables.states_at(compiled.site).collect();
+    let mut states: VecDeque<&FrameState> = compiled.code.tables.states_at(compiled.site).collect();
+    // A native method has returned by now. Its only value is its monitor.
+    if let Some(native) = states.pop_front_if(|state| compiled.code.method_at(state.method).access.is_native()) {
+        for &(_, object) in native.values.of(&compiled.code.tables.values) {
+            monitor::try_exit(thread, values.read(object, thread) as usize);
+        }
+    }
     for state in states.into_iter().rev() {
         let body = Body::of(compiled.code.method_at(state.method));
         let frame = Frame::push(body, arguments, caller);

@@ -22,8 +22,13 @@ pub fn is_beginning(frame: thread::Frame) -> bool {
     }
 }
 
-/// The native method that a safe thread is in, if it has an interpreted frame. A signal handler may ask this.
+/// The native method that a safe thread is in. A signal handler may ask this.
 pub fn running_native(thread: &Thread) -> Option<&'static Method> {
+    if thread.top.pc == crate::c_call::IN_C {
+        // SAFETY: the position is the frame of the stub for calls of C.
+        let frame = unsafe { thread.compiled_caller(thread.top.frame) }?;
+        return frame.code.java_frames(frame.site).next().map(|it| it.method).filter(|it| it.access.is_native());
+    }
     let (frame, place) = Frame::walked(InterpretedFrame(thread.top));
     (place == Place::Native).then(|| frame.body().method)
 }

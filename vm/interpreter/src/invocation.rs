@@ -8,6 +8,7 @@ use merapi_runtime::{Annotation, Method, Thread, link};
 
 use crate::body::Body;
 use crate::machine::{CallTail, Encoded, Exit, Frame, Next, Op, Pc, Place, Slot, method_from};
+use crate::ops::calls::run_native;
 use crate::{Interpreter, arch, unwind};
 
 /// How far up the stack a `@ReservedStackAccess` method still lets its callees go past the limit.
@@ -173,7 +174,15 @@ fn prepare_to_begin(frame: Frame, thread: &mut Thread) -> Beginning {
 // The functions below are called by stubs, which have stored the arguments in the thread's free slots.
 
 pub extern "C" fn interpret(method: &'static Method, stub: Frame, thread: &mut Thread) -> Exit {
-    begin(Body::of(method), thread.stack.free, return_to_stub(stub), thread)
+    let (body, arguments) = (Body::of(method), thread.stack.free);
+    // With no monitor to enter, a native method needs no operation run.
+    if matches!(body.source, Source::Native)
+        && !method.access.is_synchronized()
+        && thread.stack.admits(arguments.wrapping_add(body.locals + body.extent))
+    {
+        return Exit(run_native(Frame::push(body, arguments, return_to_stub(stub)), thread));
+    }
+    begin(body, arguments, return_to_stub(stub), thread)
 }
 
 pub extern "C" fn step(word: u64, stub: Frame, thread: &mut Thread) -> Exit {

@@ -7,6 +7,7 @@
 mod arch;
 mod body;
 mod budget;
+mod c_call;
 mod code_map;
 mod continuation;
 mod deoptimize;

@@ -24,7 +24,7 @@ pub struct Method {
     /// The interpreter's form of the method, once it has run.
     pub body: AtomicPtr<()>,
     native: AtomicPtr<()>,
-    /// For the native function's own use, such as the address of a JNI function.
+    /// The address of the `JniFunction` that the method is bound to, or zero.
     pub native_data: AtomicUsize,
     pub member: &'static Member<'static>,
     class: Id<Class>,
@@ -51,6 +51,8 @@ pub enum Polymorphic {
     LinkToExact,
     /// `linkToVirtual` and `linkToInterface`: the same, selected by the class of the first argument.
     LinkToSelected,
+    /// Calls C, as the `NativeEntryPoint` that is the last argument says. The class library does it for the interpreter.
+    LinkToNative,
 }
 
 impl Polymorphic {
@@ -59,6 +61,7 @@ impl Polymorphic {
             b"invokeBasic" => Some(Polymorphic::InvokeBasic),
             b"linkToStatic" | b"linkToSpecial" => Some(Polymorphic::LinkToExact),
             b"linkToVirtual" | b"linkToInterface" => Some(Polymorphic::LinkToSelected),
+            b"linkToNative" => Some(Polymorphic::LinkToNative),
             _ => None,
         }
     }

@@ -109,6 +109,7 @@ pub mod class_layout {
     /// A key's home in an interface table is at the byte offset `(key >> KEY_SHIFT) & mask`. The methods of one
     /// interface are adjacent in memory, so their homes are adjacent too.
     pub const KEY_SHIFT: u32 = size_of::<Method>().trailing_zeros() - 3;
+    pub const METHOD_NATIVE_DATA: usize = offset_of!(Method, native_data);
     pub const METHOD_ENTRY: usize = 0;
 }
 

@@ -200,4 +200,6 @@ pub enum Helper {
     Select,
     /// Throws the first argument.
     Throw,
+    /// Calls a C function. It takes the words of a `Signature`, and no other.
+    CallC,
 }

@@ -236,7 +236,8 @@ impl<'t> Obj<'t> {
 
 /// # Safety
 /// `address` must be that of a field or element of this type.
-pub(super) unsafe fn load_value(thread: &Thread, address: usize, basic_type: BasicType) -> Value {
+#[inline(always)]
+pub unsafe fn load_value(thread: &Thread, address: usize, basic_type: BasicType) -> Value {
     // SAFETY: promised by the caller.
     unsafe {
         match basic_type {
@@ -257,6 +258,7 @@ pub(super) unsafe fn load_value(thread: &Thread, address: usize, basic_type: Bas
 ///
 /// # Safety
 /// `address` must be that of a field or element of this type, and `bits` a value of it.
+#[inline(always)]
 pub unsafe fn store_bits(address: usize, basic_type: BasicType, bits: u64) {
     // SAFETY: promised by the caller.
     unsafe {

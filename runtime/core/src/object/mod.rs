@@ -6,5 +6,5 @@ pub mod array;
 pub mod snapshot;
 pub mod string;
 
-pub use access::{Obj, Primitive, Reference, Storable, store_bits};
+pub use access::{Obj, Primitive, Reference, Storable, load_value, store_bits};
 pub(crate) use allocate::AllocationState;

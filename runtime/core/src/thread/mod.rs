@@ -36,6 +36,7 @@ use merapi_heap::{Slot, Tlab};
 pub use safepoint::World;
 pub use sampling::sample_at_polls;
 pub use signals::{JavaStatus, Signals};
+pub use sync::can_fence_others;
 pub use walk::{CompiledFrame, Frame, FrameHeader, InterpretedFrame, JavaFrame, Position};
 
 use crate::{Loader, Obj, vm};
@@ -99,6 +100,10 @@ pub mod offsets {
     pub const LOCKS_END: usize = offset_of!(Thread, locks.end);
     pub const EXCEPTION: usize = offset_of!(Thread, exception);
     pub const HELPER_RESULT: usize = offset_of!(Thread, helper_result);
+    pub const HANDLE_MARK: usize = offset_of!(Thread, handles.count);
+    pub const IS_SAFE: usize = offset_of!(Thread, status.is_safe);
+    pub const REQUESTS: usize = offset_of!(Thread, status.requests);
+    pub const HAS_FAULTED: usize = offset_of!(Thread, has_faulted);
     pub const OBJECT: usize = offset_of!(Thread, object);
     pub const CURRENT: usize = offset_of!(Thread, current);
     pub const SCOPED_VALUES: usize = offset_of!(Thread, scoped_values);
@@ -169,6 +174,7 @@ impl Thread {
 
     /// # Safety
     /// This must be the current thread, after [`Thread::enter_native`].
+    #[inline]
     pub unsafe fn leave_native(&mut self) {
         self.status.leave_safe();
     }
@@ -202,6 +208,7 @@ impl Thread {
     }
 
     pub(crate) fn retire_buffers(&mut self) {
+        self.hand_over_pins();
         vm().heap.retire(&mut self.tlab);
         vm().heap.retire(&mut self.allocation.stress_tlab);
     }

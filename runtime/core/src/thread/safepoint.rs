@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use parking_lot::Mutex;
 
 use super::Thread;
+use super::status::RequestsSeen;
 
 struct Member(NonNull<Thread>);
 
@@ -66,7 +67,8 @@ impl Thread {
             thread.status.request_stop();
             thread.stack.arm();
         }
-        world.others().for_each(|thread| thread.status.wait_until_safe());
+        let seen = RequestsSeen::ensure();
+        world.others().for_each(|thread| thread.status.wait_until_safe(&seen));
         let result = action(&mut world);
         world.others().for_each(|thread| thread.status.resume());
         result

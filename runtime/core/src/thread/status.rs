@@ -1,57 +1,97 @@
-//! The handshake by which one thread stops another: two bits, and a lock only when they meet.
+//! The handshake by which one thread stops another: a word that each of them writes, and a lock only when they meet.
+//!
+//! Each stores its word and then loads the other's, which needs a fence on both sides. Threads pass in and out of native
+//! code far more often than they are stopped, so the stopper has the kernel run their fence for them.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{Ordering, compiler_fence};
 
-use super::sync::{AtomicU32, Condvar, Mutex};
+use super::sync::{AtomicU32, Condvar, Mutex, can_fence_others, fence, fence_others};
 
-/// The thread touches no object.
-const SAFE: u32 = 1;
 /// The thread may not start running, and must become safe soon.
-const STOP: u32 = 2;
+const STOP: u32 = 1;
+/// For good: the kernel will not fence for the thread.
+const FENCE: u32 = 2;
 
 pub(super) struct Status {
-    bits: AtomicU32,
+    /// One while the thread touches no object. Only the thread writes it.
+    pub is_safe: AtomicU32,
+    /// While this is zero, a change of state is one store.
+    pub requests: AtomicU32,
     lock: Mutex<()>,
     changed: Condvar,
 }
 
+/// Shows that each thread that was asked to stop will see the request at its next change of state.
+pub(super) struct RequestsSeen(());
+
+impl RequestsSeen {
+    pub fn ensure() -> RequestsSeen {
+        fence(Ordering::SeqCst);
+        fence_others();
+        RequestsSeen(())
+    }
+}
+
 impl Status {
     pub fn new_safe() -> Status {
-        Status { bits: AtomicU32::new(SAFE), lock: Mutex::new(()), changed: Condvar::new() }
+        let requests = AtomicU32::new(if can_fence_others() { 0 } else { FENCE });
+        Status { is_safe: AtomicU32::new(1), requests, lock: Mutex::new(()), changed: Condvar::new() }
     }
 
     #[inline]
     pub fn enter_safe(&self) {
-        if self.bits.fetch_or(SAFE, Ordering::AcqRel) & STOP != 0 {
+        if self.set_safe(true) {
             self.announce();
         }
     }
 
     #[inline]
     pub fn leave_safe(&self) {
-        while self.bits.compare_exchange(SAFE, 0, Ordering::AcqRel, Ordering::Relaxed).is_err() {
-            self.wait_until(|bits| bits & STOP == 0);
+        if self.set_safe(false) {
+            self.wait_for_resumption();
+        }
+    }
+
+    /// Says whether the thread has been asked to stop.
+    #[inline(always)]
+    fn set_safe(&self, is_safe: bool) -> bool {
+        self.is_safe.store(is_safe.into(), Ordering::Release);
+        compiler_fence(Ordering::SeqCst);
+        self.requests.load(Ordering::Acquire) != 0 && {
+            fence(Ordering::SeqCst);
+            self.requests.load(Ordering::Acquire) & STOP != 0
+        }
+    }
+
+    #[cold]
+    fn wait_for_resumption(&self) {
+        loop {
+            self.enter_safe();
+            self.wait_until(|| self.requests.load(Ordering::Acquire) & STOP == 0);
+            if !self.set_safe(false) {
+                return;
+            }
         }
     }
 
     pub fn is_running(&self) -> bool {
-        self.bits.load(Ordering::Relaxed) & SAFE == 0
+        self.is_safe.load(Ordering::Relaxed) == 0
     }
 
     pub fn is_stop_requested(&self) -> bool {
-        self.bits.load(Ordering::SeqCst) & STOP != 0
+        self.requests.load(Ordering::SeqCst) & STOP != 0
     }
 
     pub fn request_stop(&self) {
-        self.bits.fetch_or(STOP, Ordering::SeqCst);
+        self.requests.fetch_or(STOP, Ordering::SeqCst);
     }
 
-    pub fn wait_until_safe(&self) {
-        self.wait_until(|bits| bits & SAFE != 0);
+    pub fn wait_until_safe(&self, _: &RequestsSeen) {
+        self.wait_until(|| self.is_safe.load(Ordering::Acquire) != 0);
     }
 
     pub fn resume(&self) {
-        self.bits.fetch_and(!STOP, Ordering::AcqRel);
+        self.requests.fetch_and(!STOP, Ordering::AcqRel);
         self.announce();
     }
 
@@ -62,7 +102,7 @@ impl Status {
     }
 
     #[cold]
-    fn wait_until(&self, done: impl Fn(u32) -> bool) {
-        self.changed.wait_while(&mut self.lock.lock(), |()| !done(self.bits.load(Ordering::Acquire)));
+    fn wait_until(&self, done: impl Fn() -> bool) {
+        self.changed.wait_while(&mut self.lock.lock(), |()| !done());
     }
 }

@@ -6,12 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use loom::sync::atomic::AtomicBool;
 use loom::thread;
 
-use crate::status::Status;
+use crate::status::{RequestsSeen, Status};
 use crate::{Plain, check};
 
 fn collect(status: &Status, heap: &Plain) {
     status.request_stop();
-    status.wait_until_safe();
+    status.wait_until_safe(&RequestsSeen::ensure());
     heap.add(10);
     status.resume();
 }

@@ -1,7 +1,14 @@
 //! loom's types, with the interface of `parking_lot`.
 
 use loom::sync::MutexGuard;
-pub use loom::sync::atomic::AtomicU32;
+pub use loom::sync::atomic::{AtomicU32, fence};
+
+/// The model runs the fences that the kernel would stand in for.
+pub fn can_fence_others() -> bool {
+    false
+}
+
+pub fn fence_others() {}
 
 pub struct Mutex<T>(loom::sync::Mutex<T>);
 

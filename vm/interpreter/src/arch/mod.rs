@@ -4,6 +4,7 @@
 //! thread's free slots, keeps the thread in the pinned register, and preserves no other. Only `enter_java` has a Rust
 //! frame under it that cares, so only it saves registers.
 
+mod c_call;
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 mod native;
@@ -31,6 +32,7 @@ pub fn helper_address(helper: Helper) -> usize {
         Helper::Step => native::step,
         Helper::Select => native::select_and_call,
         Helper::Throw => native::throw,
+        Helper::CallC => c_call::call_c,
     };
     stub as usize
 }

@@ -157,7 +157,7 @@ extern "C" fn call_polymorphic<C: CallOperands, const N: usize>(op: Op<C>, frame
 
 /// `None` if the call must throw.
 #[inline(never)]
-fn polymorphic_target(method: &Method, frame: Frame, arguments: Slot) -> Option<&'static Method> {
+fn polymorphic_target(method: &'static Method, frame: Frame, arguments: Slot) -> Option<&'static Method> {
     let member = || jdk::member_method(frame.object(arguments.plus(method.parameter_slots() - 1))?);
     match method.polymorphic? {
         Polymorphic::InvokeBasic => jdk::handle_entry(frame.object(arguments)?),
@@ -165,6 +165,7 @@ fn polymorphic_target(method: &Method, frame: Frame, arguments: Slot) -> Option<
             member().filter(|target| target.access.is_static() || frame.object(arguments).is_some())
         }
         Polymorphic::LinkToSelected => link::select(frame.object(arguments)?.class(), member()?).ok(),
+        Polymorphic::LinkToNative => Some(method),
     }
 }
 
@@ -291,25 +292,25 @@ pub fn dispatching_handler(fetched: usize) -> Handler<DispatchingCall> {
 
 /// The body of a native method.
 pub extern "C" fn call_native(_: Op<()>, frame: Frame, thread: &mut Thread) -> Exit {
-    #[inline(never)]
-    fn run(frame: Frame, thread: &mut Thread) -> u64 {
-        let method = frame.body().method;
-        frame.suspend(Place::Native, thread);
-        let result: Result<u64> = thread.scope(|thread| {
-            let function = match method.native() {
-                Some(function) => function,
-                None => {
-                    vm().library.link_native(thread, method).inspect(|&function| method.set_native(Some(function)))?
-                }
-            };
-            // SAFETY: the frame's locals are the arguments, and its map lists those that are references.
-            Ok(function(thread, method, unsafe { Arguments::new(frame.arguments()) })?.bits(thread))
-        });
-        unwind::leave(frame, thread);
-        result.unwrap_or(0)
-    }
-    let result = run(frame, thread);
+    let result = run_native(frame, thread);
     crate::invocation::resume(frame.caller().pc, frame.caller().frame, thread, result)
+}
+
+/// Runs the native method whose frame this is, and gives the frame up.
+#[inline(never)]
+pub fn run_native(frame: Frame, thread: &mut Thread) -> u64 {
+    let method = frame.body().method;
+    frame.suspend(Place::Native, thread);
+    let result: Result<u64> = thread.scope(|thread| {
+        let function = match method.native() {
+            Some(function) => function,
+            None => vm().library.link_native(thread, method).inspect(|&function| method.set_native(Some(function)))?,
+        };
+        // SAFETY: the frame's locals are the arguments, and its map lists those that are references.
+        Ok(function(thread, method, unsafe { Arguments::new(frame.arguments()) })?.bits(thread))
+    });
+    unwind::leave(frame, thread);
+    result.unwrap_or(0)
 }
 
 /// The body of a method that cannot run: an abstract one, or one whose frame no stack holds.

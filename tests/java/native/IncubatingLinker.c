@@ -1,0 +1,2 @@
+// The library of IncubatingLinker.java.
+#include "ForeignCalls.c"
