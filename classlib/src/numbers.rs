@@ -22,6 +22,7 @@ pub static NATIVES: &[Native] = natives! {
         "cos" "(D)D" => elementary::<{ math::COS }>;
         "exp" "(D)D" => elementary::<{ math::EXP }>;
         "log" "(D)D" => elementary::<{ math::LOG }>;
+        "log10" "(D)D" => elementary::<{ math::LOG10 }>;
         "pow" "(DD)D" => power;
         "fma" "(DDD)D" => fuse_doubles;
         "fma" "(FFF)F" => fuse_floats;

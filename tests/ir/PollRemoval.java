@@ -1,7 +1,7 @@
 // A short counted loop needs no safepoint poll. A loop that may never end keeps one.
 public class PollRemoval extends Check {
     static int testCounted(int x) {
-        for (int i = 0; i < 10; i++) x = x * 31 + i;
+        for (int i = 0; i < 20; i++) x = x * 31 + i;
         return x;
     }
 
@@ -19,17 +19,18 @@ public class PollRemoval extends Check {
 PollRemoval::testCounted
 b0:
   v0 = Parameter(0)
+  v1 = Vector(0) 20, v0, 0
   Jump b1
 b1:
-  v1 = Phi v0, v2
-  v3 = Phi 0, v4
-  If not v3 < 10: b2 else b3
+  v2 = Phi v1, v3
+  v4 = Phi 20, v5
+  If not v4 < 20: b2 else b3
 b2:
-  Return v1
+  Return v2
 b3:
-  v5 = Mul v1, 31
-  v2 = Add v3, v5
-  v4 = Add v3, 1
+  v6 = Mul v2, 31
+  v3 = Add v4, v6
+  v5 = Add v4, 1
   Jump b1
 
 PollRemoval::testUnbounded

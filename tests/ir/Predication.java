@@ -37,7 +37,7 @@ b2:
   Return v6
 b3:
   v9 = Add v8, 1
-  v10 = Load int +16 v0, v9
+  v10 = Load int +20 v0, v8
   v7 = Add v6, v10
   Jump b1
 

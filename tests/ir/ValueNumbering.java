@@ -21,7 +21,6 @@ b0:
   v2 = Mul v0, v1
   v3 = Add v2, 1
   v4 = Or v2, 1
-  Guard not v4 == 0, else Check at ValueNumbering::testCommuted@10
   v5 = Div v3, v4
   Return v5
 

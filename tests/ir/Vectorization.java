@@ -19,22 +19,17 @@ b0:
   v0 = Parameter(0)
   Guard not v0 == null, else Predicate at Vectorization::testCarried@2
   v1 = Length v0
-  v2 = Convert(Long) v1
-  v3 = Add v2, -1
-  v4 = Add v2, -2
-  Guard not v3 < v4, else Predicate at Vectorization::testCarried@2
   Jump b1
 b1:
-  v5 = Phi 1, v6
-  If not v5 < v1: b2 else b3
+  v2 = Phi 1, v3
+  If not v2 < v1: b2 else b3
 b2:
   Return
 b3:
-  v7 = Add v5, -1
-  v8 = Load int +16 v0, v7
-  v9 = Add v8, 1
-  Store int +16 v0, v5, v9
-  v6 = Add v5, 1
+  v4 = Load int +12 v0, v2
+  v5 = Add v4, 1
+  Store int +16 v0, v2, v5
+  v3 = Add v2, 1
   Jump b1
 
 Vectorization::testScale
@@ -43,21 +38,19 @@ b0:
   v1 = Parameter(1)
   Guard not v0 == null, else Predicate at Vectorization::testScale@2
   v2 = Length v0
-  v3 = Sub v2, 0
-  v4 = And v3, -16
-  v5 = Add 0, v4
-  v6 = Select 0 < v2 v5, 0
-  Vector(0) 0, v6, v0, v1, v0
+  v3 = And v2, -4
+  v4 = Select 0 < v2 v3, 0
+  Vector(0) v4, v0, 0, v0, 0, v1
   Jump b1
 b1:
-  v7 = Phi v6, v8
-  If not v7 < v2: b2 else b3
+  v5 = Phi v4, v6
+  If not v5 < v2: b2 else b3
 b2:
   Return
 b3:
-  v9 = Load int +16 v0, v7
-  v10 = Mul v1, v9
-  Store int +16 v0, v7, v10
-  v8 = Add v7, 1
+  v7 = Load int +16 v0, v5
+  v8 = Mul v1, v7
+  Store int +16 v0, v5, v8
+  v6 = Add v5, 1
   Jump b1
 */

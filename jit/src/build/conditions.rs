@@ -1,13 +1,10 @@
 //! Guards and branches: deciding them early, and remembering what they show.
 
 use merapi_runtime::classfile::Kind;
-use merapi_runtime::classfile::bytecode::Condition as Relation;
+use merapi_runtime::classfile::bytecode::{Condition as Relation, Operator};
 
-use super::{Builder, Edge, Path, Variables};
-use crate::ir::{Comparison, Condition, Exit, Node, Op, Terminator, Type, Value};
-
-/// A branch that goes either way at least this often is cheaper as a conditional move.
-const UNPREDICTABLE: f32 = 0.15;
+use super::{Builder, Path};
+use crate::ir::{Binary, Comparison, Condition, Exit, Node, Op, Terminator, Type, Value};
 
 impl Builder<'_, '_> {
     /// The value with all that is known about it here.
@@ -71,6 +68,13 @@ impl Builder<'_, '_> {
             (Comparison::Less, _, Op::Compare(unordered)) if is_zero(left) => {
                 less(input(right, 1), input(right, 0), unordered > 0)
             }
+            (Comparison::Equal, Op::Binary(Binary::Java(Operator::Rem)), _)
+                if is_zero(right) && self.is_power_of_two(input(left, 1)) =>
+            {
+                let (dividend, divisor) = (input(left, 0), input(left, 1));
+                let mask = self.binary_with(Operator::Sub, divisor, 1);
+                Condition::new(Comparison::Equal, self.binary(Operator::And, dividend, mask), right)
+            }
             (Comparison::Equal, Op::MirrorOf, Op::MirrorOf) => {
                 Condition::new(Comparison::Equal, input(left, 0), input(right, 0))
             }
@@ -118,7 +122,13 @@ impl Builder<'_, '_> {
             (Comparison::Equal, _) if is_same => Some(true),
             (Comparison::Equal, _) => self.are_different(left, right).then_some(false),
             (Comparison::Less | Comparison::Below, _) if is_same => Some(false),
-            (Comparison::Less, Some(Kind::Long)) => integers.map(|(a, b)| a < b),
+            (Comparison::Less, Some(Kind::Long)) => {
+                let ((base, a, b), (other, c, d)) = (self.span(left), self.span(right));
+                match base == other {
+                    true => Some(a < c),
+                    false => (b < c || a >= d).then_some(b < c),
+                }
+            }
             (Comparison::Below, Some(Kind::Long)) => integers.map(|(a, b)| (a as u64) < b as u64),
             (Comparison::Below, _) if a.min < 0 || b.min < 0 => integers.map(|(a, b)| (a as u32) < b as u32),
             (Comparison::Less | Comparison::Below, _) => (a.max < b.min || a.min >= b.max).then_some(a.max < b.min),
@@ -129,6 +139,21 @@ impl Builder<'_, '_> {
             (Comparison::LessOrEqual, _) => None,
         };
         truth.map(|truth| truth != test.is_negated)
+    }
+
+    /// The bounds of a long. If it is a constant away from a widened int, also that int.
+    fn span(&self, value: Value) -> (Value, i64, i64) {
+        let (base, offset) = self.graph.split_constant(value);
+        match (self.graph.integer(value), &self.graph[base]) {
+            (Some(constant), _) => (value, constant, constant),
+            (_, Node { op: Op::Convert(_), inputs, .. })
+                if self.graph.kind(inputs[0]) == Kind::Int && i32::try_from(offset).is_ok() =>
+            {
+                let ty = self.graph[inputs[0]].ty;
+                (inputs[0], i64::from(ty.min) + offset, i64::from(ty.max) + offset)
+            }
+            _ => (value, i64::MIN, i64::MAX),
+        }
     }
 
     fn is_element_of(&self, value: Value, array: Value) -> bool {
@@ -155,6 +180,11 @@ impl Builder<'_, '_> {
             }
             _ => false,
         };
+        let has_other_bits = |value: Value, constant: Value| {
+            let is_union = graph[value].op == Op::Binary(Binary::Java(Operator::Or));
+            let set = is_union.then(|| graph.integer(graph[value].inputs[1])).flatten();
+            set.zip(graph.integer(constant)).is_some_and(|(set, constant)| set & !constant != 0)
+        };
         graph[left].op.is_constant() && graph[right].op.is_constant()
             || a.max < b.min
             || b.max < a.min
@@ -163,6 +193,7 @@ impl Builder<'_, '_> {
             || is_newer(left, right)
             || is_newer(right, left)
             || has_other_class(left, right)
+            || has_other_bits(left, right)
     }
 
     /// Whether a condition holds here, if that is known.
@@ -235,44 +266,6 @@ impl Builder<'_, '_> {
             self.learn(known, None);
             self.path.take()
         })
-    }
-
-    /// 1 if the condition holds, else 0.
-    pub fn truth(&mut self, condition: Condition) -> Value {
-        let (one, zero) = (self.int(1), self.int(0));
-        self.select(condition, one, zero)
-    }
-
-    /// The condition must compare numbers or references.
-    pub fn select(&mut self, condition: Condition, yes: Value, no: Value) -> Value {
-        let ty = self.graph[yes].ty.join(self.graph[no].ty);
-        self.node(Op::Select(condition.test), &[condition.left, condition.right, yes, no], ty)
-    }
-
-    /// Undoes a branch whose two sides do nothing but choose between integers, if it is hard to predict.
-    pub(super) fn merge_by_selecting(&mut self, edges: &[Edge]) -> Option<Variables> {
-        let [first, second] = edges else { return None };
-        let from = self.graph[first.path.block].dominator?;
-        let Terminator::Branch(condition, targets) = self.graph[from].terminator else { return None };
-        let (yes, no) = if targets[0] == first.path.block { (first, second) } else { (second, first) };
-        let is_integer = |value: Value| matches!(self.graph[value].ty.kind, Some(Kind::Int | Kind::Long));
-        let pairs =
-            || yes.variables.iter().zip(&no.variables).filter_map(|(&yes, &no)| yes.zip(no)).filter(|(a, b)| a != b);
-        let [often, rarely] = targets.map(|target| self.graph[target].frequency);
-        let is_worthwhile = targets == [yes.path.block, no.path.block]
-            && targets.iter().all(|&target| self.graph[target].nodes.is_empty())
-            && matches!(condition.test.comparison, Comparison::Equal | Comparison::Less | Comparison::Below)
-            && often.min(rarely) >= UNPREDICTABLE * (often + rarely)
-            && pairs().count() <= 2
-            && pairs().all(|(a, b)| is_integer(a) && self.graph.kind(a) == self.graph.kind(b));
-        is_worthwhile.then_some(())?;
-        targets.iter().for_each(|&target| self.graph[target].predecessors.clear());
-        self.graph[from].terminator = Terminator::Open;
-        self.resume(Path { block: from, restart: None, ..yes.path.clone() });
-        let choose = |(&yes, &no): (&Option<Value>, &Option<Value>)| {
-            Some(if yes? == no? { yes? } else { self.select(condition, yes?, no?) })
-        };
-        Some(yes.variables.iter().zip(&no.variables).map(choose).collect())
     }
 }
 

@@ -25,6 +25,10 @@ impl Builder<'_, '_> {
         if to.kind() == Some(Kind::Int) && to != BasicType::Int { self.convert(value, to) } else { value }
     }
 
+    pub(super) fn is_power_of_two(&self, value: Value) -> bool {
+        self.graph.integer(value).is_some_and(|constant| constant > 0 && constant.count_ones() == 1)
+    }
+
     /// Gives a simpler value for the node, or else may put the node in a better form.
     pub(super) fn fold(&mut self, node: &mut Node) -> Option<Value> {
         let first = *node.inputs.first()?;
@@ -36,7 +40,8 @@ impl Builder<'_, '_> {
                 let (a, b) = (self.graph[first].ty, self.graph[node.inputs[1]].ty);
                 let pick = if operator == Binary::Min { i32::min } else { i32::max };
                 node.ty = Type::between(pick(a.min, b.min), pick(a.max, b.max));
-                None
+                let is_ordered = a.max <= b.min || b.max <= a.min;
+                is_ordered.then(|| node.inputs[usize::from((a.max <= b.min) != (operator == Binary::Min))])
             }
             Op::Unary(Unary::Negate) => {
                 self.graph.integer(first).map(|a| self.constant(self.graph.kind(first), a.wrapping_neg() as u64))
@@ -50,12 +55,9 @@ impl Builder<'_, '_> {
                 let (left, right) = self.graph.integer(first).zip(self.graph.integer(node.inputs[1]))?;
                 Some(self.int(left.cmp(&right) as i32))
             }
-            Op::Select(_) if node.inputs[2] == node.inputs[3] => Some(node.inputs[2]),
-            Op::Select(_) => {
-                let condition = self.canonical(node.condition()?);
-                (node.op, node.inputs[0], node.inputs[1]) =
-                    (Op::Select(condition.test), condition.left, condition.right);
-                self.decide(condition).map(|truth| node.inputs[if truth { 2 } else { 3 }])
+            Op::Select(_) => self.fold_select(node),
+            Op::Load(access) if access.is_plain() && matches!(self.graph[self.graph.base(first)].op, Op::Box(_)) => {
+                Some(self.graph[self.graph.base(first)].inputs[0])
             }
             Op::ClassOf => self.graph[first].ty.exact_class().map(|class| self.class_id(class)),
             Op::MirrorOf if let Op::Metadata(class) = self.graph[first].op => {
@@ -98,6 +100,29 @@ impl Builder<'_, '_> {
         Some(self.constant(to.kind()?, bits))
     }
 
+    /// The operands of a node that applies this operator.
+    fn operands_of(&self, operator: Operator, value: Value) -> Option<(Value, Value)> {
+        let node = &self.graph[value];
+        (node.op == Op::Binary(Binary::Java(operator))).then(|| (node.inputs[0], node.inputs[1]))
+    }
+
+    /// `a`, if the two are `a - b` and `b`.
+    fn minuend(&self, difference: Value, addend: Value) -> Option<Value> {
+        self.operands_of(Sub, difference).filter(|operands| operands.1 == addend).map(|operands| operands.0)
+    }
+
+    /// `a` and `n`, if the two are `a << n` and `a >>> -n`.
+    fn rotation(&self, high: Value, low: Value) -> Option<[Value; 2]> {
+        let ((value, count), (other, rest)) = self.operands_of(Shl, high).zip(self.operands_of(Ushr, low))?;
+        let is_whole = |bits: i64| bits % if self.graph.kind(value) == Kind::Int { 32 } else { 64 } == 0;
+        let is_opposite = |count: Value, rest: Value| match self.graph.integer(count).zip(self.graph.integer(rest)) {
+            Some((count, rest)) => is_whole(count + rest),
+            None if self.graph[rest].op == Op::Unary(Unary::Negate) => self.graph[rest].inputs[0] == count,
+            None => self.minuend(rest, count).and_then(|bits| self.graph.integer(bits)).is_some_and(is_whole),
+        };
+        (value == other && (is_opposite(count, rest) || is_opposite(rest, count))).then_some([value, count])
+    }
+
     fn fold_integers(&mut self, operator: Operator, node: &mut Node) -> Option<Value> {
         let kind = node.ty.kind?;
         if matches!(operator, Add | Mul | And | Or | Xor) {
@@ -111,6 +136,16 @@ impl Builder<'_, '_> {
             return match operator {
                 Sub | Xor if left == right => Some(self.constant(kind, 0)),
                 And | Or if left == right => Some(left),
+                Or if let Some(rotation) = self.rotation(left, right).or_else(|| self.rotation(right, left)) => {
+                    Some(self.node(Op::Binary(Binary::RotateLeft), &rotation, Type::of(kind)))
+                }
+                Add => self.minuend(left, right).or_else(|| self.minuend(right, left)),
+                Sub if let ((base, more), (other, less)) =
+                    (self.graph.split_constant(left), self.graph.split_constant(right))
+                    && base == other =>
+                {
+                    Some(self.constant(kind, more.wrapping_sub(less) as u64))
+                }
                 _ => None,
             };
         };
@@ -120,7 +155,7 @@ impl Builder<'_, '_> {
         if let Some(left) = self.graph.integer(left) {
             return evaluate(kind, operator, left, constant).map(|result| self.constant(kind, result as u64));
         }
-        let (ty, is_power) = (self.graph[left].ty, constant > 0 && constant.count_ones() == 1);
+        let (ty, is_power) = (self.graph[left].ty, self.is_power_of_two(right));
         let is_natural = kind == Kind::Int && ty.min >= 0;
         match (operator, constant) {
             (Add | Sub | Or | Xor | Shl | Shr | Ushr, 0) | (Mul | Div, 1) | (And, -1) => Some(left),
@@ -167,7 +202,10 @@ fn range(operator: Operator, left: Type, right: Type) -> Type {
     match (operator, count) {
         (Add, _) => Type::within(a + c, b + d),
         (Sub, _) => Type::within(a - d, b - c),
-        (Mul, _) if a >= 0 && c >= 0 => Type::within(a * c, b * d),
+        (Mul, _) => {
+            let products = [a * c, a * d, b * c, b * d];
+            Type::within(products.into_iter().fold(i64::MAX, i64::min), products.into_iter().fold(i64::MIN, i64::max))
+        }
         (Div, _) if c > 0 => Type::within(a.min(0) / c, b.max(0) / c),
         (Rem, _) if c > 0 => Type::within(if a >= 0 { 0 } else { 1 - d }, d - 1),
         (And, _) if a >= 0 && c >= 0 => Type::within(0, b.min(d)),

@@ -47,13 +47,16 @@ impl Effects {
 
     pub fn add(&mut self, op: Op) {
         match op {
-            Op::Store(access) if access.alias != Alias::Raw && access.order != Order::Volatile => {
+            Op::Store(Access { alias: Alias::Bytes, order: Order::Plain, .. }) | Op::Vector(_) => {
+                self.writes_elements = true
+            }
+            Op::Store(access) if access.is_typed() && access.order != Order::Volatile => {
                 if !self.stores.contains(&access) {
                     self.stores.push(access);
                 }
             }
             Op::Load(access) => self.is_unlimited |= access.order != Order::Plain,
-            Op::Leaf(leaf) => self.writes_elements |= leaf.effect() == Effect::Writes,
+            Op::Leaf(leaf) if leaf.effect() == Effect::Writes => self.writes_elements = true,
             Op::Fence(order) => self.is_unlimited |= order != Order::Release,
             Op::MonitorExit | Op::TakeException => {}
             _ => self.is_unlimited |= op.is_side_effect(),
@@ -138,10 +141,14 @@ impl Builder<'_, '_> {
     }
 
     fn may_be_same(&self, first: Place, second: Place) -> bool {
-        let is_fixed_apart = first.index.is_none()
-            && second.index.is_none()
-            && first.access.stored == second.access.stored
-            && first.access.offset != second.access.offset;
+        let is_fixed_apart = first.access.stored == second.access.stored
+            && match [first, second].map(|place| place.index.map(|index| self.graph.split_constant(index))) {
+                [None, None] => first.access.offset != second.access.offset,
+                [Some((base, ahead)), Some((other, behind))] => {
+                    first.access == second.access && base == other && ahead != behind
+                }
+                _ => false,
+            };
         may_overlap(first.access, second.access)
             && !is_fixed_apart
             && (first.object == second.object || !self.are_different(first.object, second.object))

@@ -7,6 +7,7 @@
 mod conditions;
 mod fold;
 mod memory;
+mod selects;
 
 use std::hash::Hash;
 

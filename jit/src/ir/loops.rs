@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::{BlockId, Graph, Value};
+use super::{BlockId, Graph, Op, Value};
 
 pub struct Loop {
     pub header: BlockId,
@@ -28,6 +28,17 @@ impl Loop {
 
     pub fn defines(&self, graph: &Graph, value: Value) -> bool {
         self.contains(graph[value].block)
+    }
+
+    /// How often its header runs each time that it is entered, as far as the profile tells.
+    pub fn turns(&self, graph: &Graph) -> f32 {
+        graph[self.header].frequency / graph[self.preheader].frequency.max(f32::MIN_POSITIVE)
+    }
+
+    /// Its `LoopEntry`, if it has one from which the interpreter could still start over.
+    pub fn entry(&self, graph: &Graph) -> Option<Value> {
+        let latest_first = graph[self.preheader].nodes.iter().rev().copied();
+        latest_first.take_while(|&node| !graph[node].op.is_side_effect()).find(|&node| graph[node].op == Op::LoopEntry)
     }
 
     pub fn has_calls(&self, graph: &Graph) -> bool {

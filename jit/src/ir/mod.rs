@@ -15,11 +15,12 @@ use std::ops::{Index, IndexMut};
 
 pub use loops::Loop;
 use merapi_runtime::classfile::Kind;
+use merapi_runtime::classfile::bytecode::Operator;
 use merapi_runtime::code::{Guard, Scope, SymbolId};
 pub use op::{Access, Alias, Binary, Callee, Comparison, Op, Order, Test, Unary};
 use smallvec::SmallVec;
 pub use types::Type;
-pub use vector::{Lane, VectorLoop};
+pub use vector::{Lane, Place, Reduction, Step, VectorLoop};
 
 macro_rules! index_types {
     ($($name:ident in $field:ident of $item:ty;)*) => {$(
@@ -293,6 +294,13 @@ impl Graph {
             (Op::Constant(bits), Some(Kind::Long)) => Some(bits as i64),
             _ => None,
         }
+    }
+
+    /// Splits `value` into another value and a constant that is added to it.
+    pub fn split_constant(&self, value: Value) -> (Value, i64) {
+        let node = &self[value];
+        let addend = (node.op == Op::Binary(Binary::Java(Operator::Add))).then(|| self.integer(node.inputs[1]));
+        addend.flatten().map_or((value, 0), |addend| (node.inputs[0], addend))
     }
 
     pub fn is_null(&self, value: Value) -> bool {

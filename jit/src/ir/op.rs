@@ -66,6 +66,8 @@ pub enum Op {
     New(SymbolId),
     /// The length is not negative.
     NewArray(SymbolId),
+    /// As `valueOf` of this class. It takes the number, the class's cache of boxes and the length of that.
+    Box(SymbolId),
     MonitorEnter,
     MonitorExit,
     /// Keeps its input reachable up to here.
@@ -76,7 +78,7 @@ pub enum Op {
     /// Gives the pending exception, and clears it.
     TakeException,
     Leaf(Leaf),
-    /// One of the graph's vector loops. Only the last pass makes these.
+    /// One of the graph's vector loops. They are made after all that moves nodes.
     Vector(u32),
 }
 
@@ -153,7 +155,7 @@ pub struct Access {
     pub order: Order,
 }
 
-/// Accesses of two different classes never touch the same memory, unless one is `Raw`.
+/// Accesses of two different classes never touch the same memory, unless one is `Bytes` or `Raw`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Alias {
     /// An ordinary field, by its offset.
@@ -162,6 +164,8 @@ pub enum Alias {
     Final,
     /// An array element, by its type.
     Element,
+    /// Any bytes of a primitive array, or memory outside the heap. Such an access is never moved or removed.
+    Bytes,
     /// Anything. Such an access is never moved or removed.
     Raw,
 }
@@ -174,6 +178,21 @@ pub enum Order {
     Volatile,
 }
 
+impl Binary {
+    /// Whether the second operand is a number of bits.
+    pub fn takes_count(self) -> bool {
+        matches!(self, Binary::Java(Operator::Shl | Operator::Shr | Operator::Ushr) | Binary::RotateLeft)
+    }
+}
+
+impl Test {
+    /// Whether it only compares its operands, and reads no memory.
+    pub fn is_plain(self) -> bool {
+        use Comparison::*;
+        matches!(self.comparison, Equal | Less | LessOrEqual | Below)
+    }
+}
+
 impl Access {
     pub fn field(stored: BasicType, offset: usize) -> Access {
         Access { stored, offset: offset as i32, scale: None, alias: Alias::Field, order: Order::Plain }
@@ -181,7 +200,12 @@ impl Access {
 
     /// Whether its value depends on nothing but ordinary stores.
     pub fn is_plain(self) -> bool {
-        self.order == Order::Plain && self.alias != Alias::Raw
+        self.order == Order::Plain && self.is_typed()
+    }
+
+    /// Whether it is of a whole field or element.
+    pub fn is_typed(self) -> bool {
+        !matches!(self.alias, Alias::Bytes | Alias::Raw)
     }
 }
 
@@ -206,8 +230,8 @@ impl Op {
         use Op::*;
         match self {
             Store(_) | CompareAndSwap(_) | Swap(_) | FetchAdd(_) | MonitorEnter | MonitorExit => true,
-            Call(..) | TakeException | SetThreadField(_) => true,
-            Leaf(leaf) => leaf.effect() == Effect::Writes,
+            Call(..) | TakeException | Vector(_) | SetThreadField(_) => true,
+            Leaf(leaf) => matches!(leaf.effect(), Effect::Writes | Effect::Changes),
             _ => false,
         }
     }
@@ -215,7 +239,7 @@ impl Op {
     /// Whether it can go if nothing uses its value.
     pub fn is_removable(self) -> bool {
         match self {
-            Op::Parameter(_) | Op::Phi | Op::Refine | Op::Anchor | Op::New(_) | Op::ThreadField(_) => true,
+            Op::Parameter(_) | Op::Phi | Op::Refine | Op::Anchor | Op::New(_) | Op::Box(_) | Op::ThreadField(_) => true,
             Op::Load(access) => access.order == Order::Plain,
             Op::Leaf(leaf) => matches!(leaf.effect(), Effect::Pure | Effect::Reads),
             _ => self.is_pure(),

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use merapi_runtime::classfile::Kind;
 use merapi_runtime::code::SymbolId;
 
-use super::{Access, Alias, Binary, Comparison, Condition, Exit, Graph, Op, Order, Terminator, Value};
+use super::{Access, Binary, Comparison, Condition, Exit, Graph, Op, Order, Terminator, Value};
 use crate::knowledge::Knowledge;
 
 struct Printer<'a> {
@@ -67,7 +67,7 @@ impl Printer<'_> {
 
     fn access(name: &str, access: Access) -> String {
         let order = if access.order == Order::Plain { String::new() } else { format!(" {:?}", access.order) };
-        let alias = if access.alias == Alias::Raw { " raw" } else { "" };
+        let alias = if access.is_typed() { "" } else { " raw" };
         format!("{name}{order}{alias} {} +{}", access.stored.java_name(), access.offset)
     }
 
@@ -90,6 +90,7 @@ impl Printer<'_> {
             Op::Swap(access) => Printer::access("Swap", access),
             Op::FetchAdd(access) => Printer::access("FetchAdd", access),
             Op::New(class) => format!("New {}", self.symbol(class)),
+            Op::Box(class) => format!("Box {}", self.symbol(class)),
             Op::NewArray(class) => format!("NewArray {}", self.symbol(class)),
             Op::Call(callee, _) => format!("Call {callee:?}"),
             Op::Leaf(leaf) => format!("Leaf {}", leaf.name()),

@@ -33,8 +33,10 @@ impl Graph {
             }
             for (&value, position) in block.nodes.iter().zip(1..) {
                 let node = &self[value];
-                let needs_state =
-                    matches!(node.op, Op::Guard(_) | Op::Poll | Op::New(_) | Op::NewArray(_) | Op::Call(..));
+                let needs_state = matches!(
+                    node.op,
+                    Op::Guard(_) | Op::Poll | Op::New(_) | Op::NewArray(_) | Op::Box(_) | Op::Call(..)
+                );
                 if node.block != id || node.op == Op::Phi || needs_state && node.state.is_none() {
                     return Err(format!("v{} is malformed", value.0));
                 }

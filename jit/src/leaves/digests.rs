@@ -1,4 +1,4 @@
-//! One block of a message digest, and CRC-32, with the processor's instructions for them where it has any.
+//! One block of a message digest, and checksums, with the processor's instructions for them where it has any.
 
 use merapi_runtime::jdk::{self, KnownField};
 use merapi_runtime::{Obj, Primitive, Reference, Thread};
@@ -40,5 +40,18 @@ pub extern "C" fn crc32(_: &Thread, crc: u32, input: Nullable<'_>, start: i32, c
         let mut hasher = crc32fast::Hasher::new_with_initial(crc);
         hasher.update(elements(input, start, count)?);
         Some(hasher.finalize() as i32)
+    })
+}
+
+/// The JDK keeps this checksum inverted.
+pub extern "C" fn crc32c(_: &Thread, crc: u32, input: Nullable<'_>, start: i32, end: i32) -> Attempt {
+    Attempt::of(|| Some(!crc32c::crc32c_append(!crc, elements(input, start, end.checked_sub(start)?)?) as i32))
+}
+
+pub extern "C" fn adler32(_: &Thread, sum: u32, input: Nullable<'_>, start: i32, count: i32) -> Attempt {
+    Attempt::of(|| {
+        let mut hasher = simd_adler32::Adler32::from_checksum(sum);
+        hasher.write(elements(input, start, count)?);
+        Some(hasher.finish() as i32)
     })
 }

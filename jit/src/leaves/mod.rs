@@ -1,17 +1,21 @@
 //! Functions in Rust that compiled code calls directly. None collects, blocks or throws, so a call of one is no safepoint.
 
 mod big_numbers;
+mod ciphers;
+mod comparing;
 mod digests;
 mod hashing;
+mod memory;
 mod numbers;
 mod objects;
 pub mod slow_paths;
 mod strings;
+mod wide_strings;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use merapi_runtime::math::{COS, EXP, LOG, SIN};
+use merapi_runtime::math::{COS, EXP, LOG, LOG10, SIN};
 use merapi_runtime::{Method, Obj, Primitive, Thread};
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +32,8 @@ pub enum Effect {
     Internal,
     /// It changes elements of arrays, and nothing else.
     Writes,
+    /// It changes fields too.
+    Changes,
 }
 
 /// An index into the table of leaves. Each takes the thread and then its node's inputs, by the C convention.
@@ -52,26 +58,39 @@ const TABLE: &[Entry] = entries! {
     "float remainder" => Pure numbers::float_remainder;
     "double remainder" => Pure numbers::double_remainder;
     "select" => Reads objects::select;
+    "java/lang/System.arraycopy(" => Writes objects::array_copy;
 
     "java/lang/Math.sin(" => Pure numbers::elementary::<SIN>;
     "java/lang/Math.cos(" => Pure numbers::elementary::<COS>;
     "java/lang/Math.exp(" => Pure numbers::elementary::<EXP>;
     "java/lang/Math.log(" => Pure numbers::elementary::<LOG>;
+    "java/lang/Math.log10(" => Pure numbers::elementary::<LOG10>;
     "java/lang/Math.pow(" => Pure numbers::power;
 
-    "java/lang/System.arraycopy(" => Writes objects::array_copy;
     "java/lang/Object.clone(" => Internal objects::clone;
     "java/lang/Class.isArray(" => Pure objects::is_array;
     "java/lang/Class.isInterface(" => Pure objects::is_interface;
     "java/lang/Class.isPrimitive(" => Pure objects::is_primitive;
+    "java/lang/Class.isHidden(" => Pure objects::is_hidden;
+    "java/lang/Class.getSuperclass(" => Pure objects::superclass;
     "java/lang/Class.getModifiers(" => Pure objects::modifiers;
     "java/lang/Class.isInstance(" => Pure objects::is_instance;
     "java/lang/Class.isAssignableFrom(" => Reads objects::is_assignable_from;
     "java/lang/reflect/Array.newArray(" => Internal objects::new_array;
     "java/lang/reflect/Array.getLength(" => Reads objects::length;
-    "java/util/Arrays.equals([B[B" => Reads strings::equals;
+    "java/util/Arrays.equals([B[B" => Reads comparing::equals;
+    "jdk/internal/util/ArraysSupport.vectorizedMismatch(" => Reads memory::mismatch;
+    "jdk/internal/misc/Unsafe.copyMemory0(" => Writes memory::copy;
 
-    "java/lang/StringLatin1.equals(" => Reads strings::equals;
+    "java/lang/StringLatin1.equals(" => Reads comparing::equals;
+    "java/lang/StringLatin1.compareTo([B[B)" => Reads comparing::compare::<1>;
+    "java/lang/StringUTF16.compareTo([B[B)" => Reads comparing::compare::<2>;
+    "java/lang/StringUTF16.indexOfUnsafe(" => Reads wide_strings::index_of::<u16>;
+    "java/lang/StringUTF16.indexOfLatin1Unsafe(" => Reads wide_strings::index_of::<u8>;
+    "java/lang/StringUTF16.getChars([BII[CI)" => Writes wide_strings::get_chars;
+    "java/lang/StringCoding.implEncodeAsciiArray(" => Writes wide_strings::encode::<0x7F>;
+    "java/lang/StringCoding.implEncodeISOArray(" => Writes wide_strings::encode::<0xFF>;
+    "sun/nio/cs/ISO_8859_1$Encoder.implEncodeISOArray(" => Writes wide_strings::encode::<0xFF>;
     "java/lang/StringLatin1.indexOfChar(" => Reads strings::index_of_byte;
     "java/lang/StringLatin1.indexOf([BI[B" => Reads strings::index_of_text;
     "java/lang/StringLatin1.inflate([BI[C" => Writes strings::inflate;
@@ -92,6 +111,17 @@ const TABLE: &[Entry] = entries! {
     "sun/security/provider/SHA2.implCompress0(" => Writes digests::sha256;
     "sun/security/provider/SHA5.implCompress0(" => Writes digests::sha512;
     "java/util/zip/CRC32.updateBytes0(" => Reads digests::crc32;
+    "java/util/zip/CRC32C.updateBytes(" => Reads digests::crc32c;
+    "java/util/zip/Adler32.updateBytes(" => Reads digests::adler32;
+
+    "com/sun/crypto/provider/AESCrypt.implEncryptBlock(" => Writes ciphers::block::<false>;
+    "com/sun/crypto/provider/AESCrypt.implDecryptBlock(" => Writes ciphers::block::<true>;
+    "com/sun/crypto/provider/ElectronicCodeBook.implECBEncrypt(" => Writes ciphers::code_book::<false>;
+    "com/sun/crypto/provider/ElectronicCodeBook.implECBDecrypt(" => Writes ciphers::code_book::<true>;
+    "com/sun/crypto/provider/CipherBlockChaining.implEncrypt(" => Writes ciphers::chaining::<false>;
+    "com/sun/crypto/provider/CipherBlockChaining.implDecrypt(" => Writes ciphers::chaining::<true>;
+    "com/sun/crypto/provider/CounterMode.implCrypt(" => Changes ciphers::counter;
+    "com/sun/crypto/provider/GHASH.processBlocks(" => Writes ciphers::galois_hash;
 };
 
 impl Leaf {
@@ -99,6 +129,7 @@ impl Leaf {
     pub const FLOAT_REMAINDER: Leaf = Leaf(1);
     pub const DOUBLE_REMAINDER: Leaf = Leaf(2);
     pub const SELECT: Leaf = Leaf(3);
+    pub const ARRAY_COPY: Leaf = Leaf(4);
 
     pub fn for_method(method: &Method) -> Option<Leaf> {
         // JDK 25 answers some questions about a class from its fields, which beats a call.

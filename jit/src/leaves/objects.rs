@@ -49,6 +49,15 @@ pub extern "C" fn is_primitive(_: &Thread, mirror: Obj<'_>) -> i32 {
     mirror.mirrored().is_primitive().into()
 }
 
+pub extern "C" fn is_hidden(_: &Thread, mirror: Obj<'_>) -> i32 {
+    mirror.mirrored().is_hidden().into()
+}
+
+pub extern "C" fn superclass<'t>(thread: &'t Thread, mirror: Obj<'_>) -> Nullable<'t> {
+    let class = mirror.mirrored();
+    class.super_class.filter(|_| !class.is_interface()).map(|parent| parent.mirror(thread))
+}
+
 pub extern "C" fn modifiers(_: &Thread, mirror: Obj<'_>) -> i32 {
     mirror.mirrored().modifiers().into()
 }

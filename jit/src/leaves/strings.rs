@@ -2,23 +2,36 @@
 
 use merapi_runtime::Thread;
 
+use super::comparing::words;
 use super::{Attempt, Nullable, elements, range};
 
 /// Below this many bytes, setting up a vectorised search costs more than it saves.
 const SHORT_TEXT: usize = 64;
 
-pub extern "C" fn equals(_: &Thread, left: Nullable<'_>, right: Nullable<'_>) -> Attempt {
-    Attempt::of(|| Some((left.map(|left| left.view_as::<u8>()) == right.map(|right| right.view_as())).into()))
-}
-
 fn position(from: i32, found: Option<usize>) -> Option<i32> {
     Some(found.map_or(-1, |at| from + at as i32))
 }
 
+/// Looks at the first `count` bytes. The lowest byte that borrows when one is taken from each is the first that is zero.
+#[inline(always)]
+fn find_in_words(words: &[[u8; 8]], wanted: u8, count: usize) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let found = words.iter().take(count.div_ceil(8)).enumerate().find_map(|(index, &word)| {
+        let difference = u64::from_le_bytes(word) ^ (ONES * u64::from(wanted));
+        let zeros = difference.wrapping_sub(ONES) & !difference & ONES << 7;
+        (zeros != 0).then(|| index * 8 + zeros.trailing_zeros() as usize / 8)
+    });
+    found.filter(|&at| at < count)
+}
+
 pub extern "C" fn index_of_byte(_: &Thread, value: Nullable<'_>, wanted: i32, from: i32, end: i32) -> Attempt {
     Attempt::of(|| {
-        let text = elements(value, from, end.checked_sub(from)?)?;
-        position(from, u8::try_from(wanted).ok().and_then(|wanted| memchr::memchr(wanted, text)))
+        let (value, Ok(wanted)) = (value?, u8::try_from(wanted)) else { return Some(-1) };
+        let count = usize::try_from(end).ok().filter(|&end| end <= value.length())?;
+        if from == 0 && count <= SHORT_TEXT / 2 {
+            return position(0, find_in_words(words(value), wanted, count));
+        }
+        position(from, memchr::memchr(wanted, elements(Some(value), from, end.checked_sub(from)?)?))
     })
 }
 

@@ -1,4 +1,4 @@
-//! Arithmetic and conversions. Cranelift runs without its optimiser, so division by a constant is reduced here.
+//! Arithmetic and conversions. Cranelift runs without its optimiser, so multiplying and dividing by constants is reduced here.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
@@ -9,7 +9,7 @@ use super::{Lowering, machine_type};
 use crate::ir::{Binary, Node, Op, Unary};
 
 impl Lowering<'_> {
-    fn type_of(&self, value: clif::Value) -> clif::Type {
+    pub(super) fn type_of(&self, value: clif::Value) -> clif::Type {
         self.builder.func.dfg.value_type(value)
     }
 
@@ -18,7 +18,10 @@ impl Lowering<'_> {
         let ty = machine_type(node.ty.kind.expect("arithmetic has a result"));
         match (node.op, &inputs[..]) {
             (Op::Binary(Binary::Java(operator @ (Operator::Div | Operator::Rem))), &[left, right]) if ty.is_int() => {
-                self.divide(operator, left, right, self.graph.integer(node.inputs[1]))
+                self.divide(operator, left, right, node)
+            }
+            (Op::Binary(Binary::Java(Operator::Mul)), &[left, right]) if ty.is_int() => {
+                self.multiply(left, right, self.graph.integer(node.inputs[1]))
             }
             (Op::Binary(operator), &[left, right]) => self.binary(operator, left, right),
             (Op::Unary(operator), &[value]) => self.unary(operator, value, ty),
@@ -112,24 +115,38 @@ impl Lowering<'_> {
         self.ins().isub(above, below)
     }
 
-    fn divide(
-        &mut self,
-        operator: Operator,
-        left: clif::Value,
-        right: clif::Value,
-        constant: Option<i64>,
-    ) -> clif::Value {
-        let ty = self.type_of(left);
+    /// A shift and a sum are quicker than a product.
+    fn multiply(&mut self, left: clif::Value, right: clif::Value, constant: Option<i64>) -> clif::Value {
+        match constant.filter(|&constant| constant > 2).map(i64::cast_unsigned) {
+            Some(factor) if (factor - 1).is_power_of_two() => {
+                let shifted = self.ins().ishl_imm_u(left, i64::from(factor.ilog2()));
+                self.ins().iadd(left, shifted)
+            }
+            Some(factor) if (factor + 1).is_power_of_two() => {
+                let shifted = self.ins().ishl_imm_u(left, i64::from(factor.ilog2() + 1));
+                self.ins().isub(shifted, left)
+            }
+            _ => self.ins().imul(left, right),
+        }
+    }
+
+    fn divide(&mut self, operator: Operator, left: clif::Value, right: clif::Value, node: &Node) -> clif::Value {
+        let (ty, constant) = (self.type_of(left), self.graph.integer(node.inputs[1]));
+        let [is_natural, divisor_is_natural] = [0, 1].map(|index| self.graph[node.inputs[index]].ty.min >= 0);
         match (
             operator,
             constant.filter(|constant| constant.unsigned_abs() > 1 && constant.unsigned_abs() < 1 << (ty.bits() - 1)),
         ) {
-            (Operator::Div, Some(divisor)) => self.divide_by_constant(left, divisor),
+            (Operator::Div, Some(divisor)) => self.divide_by_constant(left, divisor, is_natural),
             (_, Some(divisor)) => {
-                let quotient = self.divide_by_constant(left, divisor);
-                let product = self.ins().imul(quotient, right);
+                let quotient = self.divide_by_constant(left, divisor, is_natural);
+                let product = match divisor > 0 && divisor.count_ones() == 1 {
+                    true => self.ins().ishl_imm_u(quotient, i64::from(divisor.ilog2())),
+                    false => self.ins().imul(quotient, right),
+                };
                 self.ins().isub(left, product)
             }
+            (Operator::Div, None) if is_natural || divisor_is_natural => self.ins().sdiv(left, right),
             // `sdiv` traps where Java wraps: on the least value over -1.
             (Operator::Div, None) => {
                 let (negates, one, negated) =
@@ -142,9 +159,15 @@ impl Lowering<'_> {
     }
 
     /// Multiplies by the rounded-up reciprocal, as in Granlund and Montgomery's "Division by Invariant Integers".
-    fn divide_by_constant(&mut self, value: clif::Value, divisor: i64) -> clif::Value {
+    fn divide_by_constant(&mut self, value: clif::Value, divisor: i64, is_natural: bool) -> clif::Value {
         let (bits, magnitude) = (self.type_of(value).bits(), divisor.unsigned_abs());
         let log = (magnitude - 1).ilog2() + 1;
+        if divisor > 0 && magnitude.is_power_of_two() {
+            let sign = self.ins().sshr_imm_u(value, i64::from(bits - 1));
+            let bias = self.ins().ushr_imm_u(sign, i64::from(bits - log));
+            let biased = self.ins().iadd(value, bias);
+            return self.ins().sshr_imm_u(biased, i64::from(log));
+        }
         let multiplier = (1u128 << (bits + log - 1)) / u128::from(magnitude) + 1;
         let floor = if bits == 32 {
             let (wide, factor) =
@@ -158,6 +181,9 @@ impl Lowering<'_> {
             let sum = self.ins().iadd(high, value);
             self.ins().sshr_imm_u(sum, i64::from(log - 1))
         };
+        if is_natural && divisor > 0 {
+            return floor;
+        }
         let sign = self.ins().sshr_imm_u(value, i64::from(bits - 1));
         if divisor > 0 { self.ins().isub(floor, sign) } else { self.ins().isub(sign, floor) }
     }

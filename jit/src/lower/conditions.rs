@@ -12,6 +12,16 @@ use crate::artifact::Target;
 use crate::ir::{Comparison, Condition, Node};
 use crate::leaves::slow_paths::SlowPath;
 
+pub(super) fn condition_codes(comparison: Comparison) -> (IntCC, FloatCC) {
+    match comparison {
+        Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+        Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+        Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        Comparison::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+        other => panic!("{other:?} needs a branch"),
+    }
+}
+
 impl Lowering<'_> {
     /// Goes on in a new block if `flag` is not zero, and else to `otherwise`.
     pub(super) fn continue_if(&mut self, flag: clif::Value, otherwise: clif::Block) {
@@ -24,13 +34,7 @@ impl Lowering<'_> {
     fn flag(&mut self, Condition { test, left, right }: Condition) -> clif::Value {
         let (is_float, left, right) =
             (matches!(self.graph.kind(left), Kind::Float | Kind::Double), self.get(left), self.get(right));
-        let (integer, float) = match test.comparison {
-            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
-            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
-            Comparison::LessOrEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
-            Comparison::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
-            other => panic!("{other:?} needs a branch"),
-        };
+        let (integer, float) = condition_codes(test.comparison);
         match (is_float, test.is_negated) {
             // Cranelift lacks the unordered comparisons on some processors.
             (true, true) => {
@@ -53,6 +57,8 @@ impl Lowering<'_> {
                 self.ins().uextend(types::I32, flag)
             }
             _ => {
+                let (yes, no) = if condition.test.is_negated { (no, yes) } else { (yes, no) };
+                let condition = condition.negated_if(condition.test.is_negated);
                 let (yes, no, flag) = (self.get(yes), self.get(no), self.flag(condition));
                 self.ins().select(flag, yes, no)
             }

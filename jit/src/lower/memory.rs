@@ -59,7 +59,13 @@ impl Lowering<'_> {
         let base = self.get(node.inputs[0]);
         let Some(scale) = access.scale else { return (base, access.offset) };
         let index = self.get(node.inputs[1]);
-        let index = self.widen(index);
+        let index = match self.since_call.index {
+            Some((narrow, wide)) if narrow == index => wide,
+            _ => {
+                let wide = self.widen(index);
+                self.since_call.index.insert((index, wide)).1
+            }
+        };
         let offset = if scale == 0 { index } else { self.ins().ishl_imm_u(index, i64::from(scale)) };
         (self.ins().iadd(base, offset), access.offset)
     }
@@ -79,7 +85,7 @@ impl Lowering<'_> {
     }
 
     /// From the bits in memory to the value.
-    fn decode(&mut self, bits: clif::Value, stored: BasicType) -> clif::Value {
+    pub(super) fn decode(&mut self, bits: clif::Value, stored: BasicType) -> clif::Value {
         match (stored, Encoding::current().shift) {
             (BasicType::Boolean | BasicType::Char, _) => self.ins().uextend(types::I32, bits),
             (BasicType::Byte | BasicType::Short, _) => self.ins().sextend(types::I32, bits),
@@ -170,7 +176,7 @@ impl Lowering<'_> {
         self.switch_to(done);
     }
 
-    fn allocate(&mut self, value: Value, symbol: SymbolId, length: Option<clif::Value>) -> clif::Value {
+    pub(super) fn allocate(&mut self, value: Value, symbol: SymbolId, length: Option<clif::Value>) -> clif::Value {
         let (node, shape) = (&self.graph[value], self.classes[&symbol].shape);
         let exit = self.exit_block(node.way_out().expect("an allocation has an exit"));
         let (slow, done) = (self.cold_block(), self.builder.create_block());

@@ -6,9 +6,11 @@
 //! registers everywhere else.
 
 mod arithmetic;
+mod boxes;
 mod c_calls;
 mod calls;
 mod conditions;
+mod lanes;
 mod memory;
 mod residence;
 mod sites;
@@ -49,6 +51,8 @@ struct SinceCall {
     fresh: Vec<Value>,
     /// The latest exit, for other guards with its state.
     exit: Option<(StateId, clif::Block)>,
+    /// The latest index in this block, and its extension to 64 bits.
+    index: Option<(clif::Value, clif::Value)>,
 }
 
 struct Lowering<'a> {
@@ -234,7 +238,7 @@ impl<'a> Lowering<'a> {
         self.switch_to(self.blocks[id.index()]);
         let mut incoming = block.predecessors.iter().filter(|&&from| from < id).map(|from| &at_end[from.index()].0);
         if let Some(first) = incoming.next().filter(|_| !graph.loop_at(id).is_some_and(|it| it.has_calls(graph))) {
-            self.since_call = first.clone();
+            self.since_call = SinceCall { index: None, ..first.clone() };
             for other in incoming {
                 self.since_call.copies.retain(|copy| other.copies.contains(copy));
                 self.since_call.fresh.retain(|object| other.fresh.contains(object));
@@ -349,6 +353,7 @@ impl<'a> Lowering<'a> {
                 Some(self.arithmetic(node))
             }
             Op::Select(_) => Some(self.select(node)),
+            Op::Box(class) => Some(self.make_box(value, class)),
             Op::Guard(_) => return self.guard(node),
             Op::Poll => return self.poll(node),
             Op::Call(..) => self.call(value),

@@ -40,7 +40,9 @@ impl Parser<'_, '_, '_, '_> {
 
     pub(super) fn branch(&mut self, condition: Condition, operands: usize, target: u32) -> Option<()> {
         let (taken, not_taken) = match self.profile() {
-            Some(&SiteProfile::Branch { taken, not_taken }) => (taken, not_taken),
+            Some(site @ &SiteProfile::Branch { taken, not_taken }) => [taken, not_taken]
+                .map(|count| if self.is_stale(count, site.count(), Reason::Unreached) { 0 } else { count })
+                .into(),
             _ => (1, 1),
         };
         if (taken == 0 || not_taken == 0) && self.may_bet(Reason::Unreached) && self.builder.decide(condition).is_none()

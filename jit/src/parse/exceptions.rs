@@ -21,8 +21,10 @@ impl Parser<'_, '_, '_, '_> {
         }
         let [passes, fails] = self.fork(condition, 1.0 - THROWING);
         self.along(fails, |parser| {
-            parser.step(false);
-            parser.builder.terminate(Terminator::Unreachable);
+            if !parser.throw_discarded(condition) {
+                parser.step(false);
+                parser.builder.terminate(Terminator::Unreachable);
+            }
         });
         self.continue_on(passes)?;
         Some(Some(self.builder.anchor()))

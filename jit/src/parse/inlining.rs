@@ -95,7 +95,8 @@ impl Parser<'_, '_, '_, '_> {
             object
         });
         self.discard(invocation.slots);
-        let context = Context { caller: Some(self.capture()), is_protected: self.is_protected() };
+        let discarded = self.discarded();
+        let context = Context { caller: Some(self.capture()), is_protected: self.is_protected(), discarded };
         self.shared.active.push(target);
         let outer_scope = self.enter_scope(target);
         let mut callee = Parser::new(self.builder, self.shared, target, &analysis, context);

@@ -79,7 +79,7 @@ impl Parser<'_, '_, '_, '_> {
                 let component = self.builder.knowledge.pool_class(self.method, index);
                 self.new_array_of(component)?;
             }
-            Instruction::NewMultiArray(..) => self.step(false)?,
+            Instruction::NewMultiArray(index, dimensions) => self.new_multi_array(index, dimensions.into())?,
             Instruction::CheckCast(index) | Instruction::InstanceOf(index) => {
                 match (self.builder.knowledge.pool_class(self.method, index), instruction) {
                     (Some(class), Instruction::CheckCast(_)) => self.cast(class)?,

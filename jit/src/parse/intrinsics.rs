@@ -11,7 +11,6 @@ use super::calls::Invocation;
 use super::objects::element_access;
 use crate::build::mirror_type;
 use crate::ir::{Access, Alias, Binary, Callee, Comparison, Condition, Node, Op, Type, Unary, Value};
-use crate::leaves::{DECLINED, Effect, Leaf};
 
 /// What came of trying an intrinsic.
 pub(super) enum Expansion {
@@ -89,11 +88,19 @@ impl Parser<'_, '_, '_, '_> {
             (b"Object", b"hashCode", &[object]) | (b"System", b"identityHashCode", &[object]) => {
                 return Some(Expansion::Done(self.identity_hash(method, object, invocation)));
             }
+            (b"Object", b"clone", &[object]) => return self.clone_array(object),
             (b"Thread" | b"VirtualThread", ..) => return self.thread_intrinsic(method, invocation),
             (b"Integer" | b"Long", b"rotateRight", &[value, count]) => {
                 let count = builder.node(Op::Unary(Unary::Negate), &[count], Type::INT);
                 builder.node(Op::Binary(Binary::RotateLeft), &[value, count], result)
             }
+            (b"Math", b"pow", &[base, exponent]) if builder.graph[exponent].op == Op::Constant(2f64.to_bits()) => {
+                builder.binary(Operator::Mul, base, base)
+            }
+            (b"Math", b"multiplyExact", &[left, right]) if result.kind == Some(Kind::Long) => {
+                return self.multiply_exactly(left, right);
+            }
+            (_, b"valueOf", &[number]) => self.box_number(method, number)?,
             (b"ref/Reference", b"reachabilityFence", &[object]) => builder.node(Op::KeepAlive, &[object], Type::VOID),
             // A collection can clear the referent, so each read is a new one.
             (b"ref/Reference", b"get", &[reference]) => self.referent(reference)?,
@@ -120,6 +127,15 @@ impl Parser<'_, '_, '_, '_> {
             _ => return None,
         };
         Some(Expansion::Value(value))
+    }
+
+    /// The method itself would divide to find an overflow.
+    fn multiply_exactly(&mut self, left: Value, right: Value) -> Option<Expansion> {
+        (self.builder.graph.kind(right) == Kind::Long && self.surprises(Reason::Speculation) == 0).then_some(())?;
+        let low = self.builder.binary(Operator::Mul, left, right);
+        let high = self.builder.node(Op::Binary(Binary::MultiplyHigh), &[left, right], Type::LONG);
+        let sign = self.builder.binary_with(Operator::Shr, low, 63);
+        Some(self.guard(Condition::new(Comparison::Equal, high, sign), Reason::Speculation).map(|_| low).into())
     }
 
     fn referent(&mut self, reference: Value) -> Option<Value> {
@@ -151,6 +167,7 @@ impl Parser<'_, '_, '_, '_> {
             (b"isArray", []) => class.is_array(),
             (b"isPrimitive", []) => class.is_primitive(),
             (b"isInterface", []) => class.is_interface(),
+            (b"isHidden", []) => class.is_hidden(),
             _ => return None,
         };
         Some(Expansion::Value(self.builder.int(answer.into())))
@@ -198,24 +215,5 @@ impl Parser<'_, '_, '_, '_> {
                 .map(|()| index)
                 .into(),
         )
-    }
-
-    /// A leaf declines whatever would throw or collect, and the method itself is then run.
-    fn leaf(&mut self, method: &'static Method, invocation: &Invocation) -> Option<Expansion> {
-        let leaf = Leaf::for_method(method).filter(|_| self.surprises(Reason::Speculation) == 0)?;
-        let (op, arguments) = (Op::Leaf(leaf), &invocation.arguments);
-        if leaf.effect() == Effect::Pure {
-            return Some(Expansion::Value(self.builder.node(op, arguments, invocation.result)));
-        }
-        let (ty, declined) = match invocation.result.kind {
-            _ if method.name() == b"clone" => (Type { is_non_null: false, ..self.builder.type_of(arguments[0]) }, 0),
-            Some(Kind::Reference) => (invocation.result, 0),
-            _ => (Type::LONG, DECLINED),
-        };
-        let exit = self.exit(Reason::Speculation);
-        let (result, declined) =
-            (self.builder.node(op, arguments, ty), self.builder.constant(ty.kind?, declined as u64));
-        self.builder.guard(Condition::new(Comparison::Equal, result, declined).negated(), |_| exit);
-        Some(Expansion::Value(if ty == Type::LONG { self.builder.convert(result, BasicType::Int) } else { result }))
     }
 }

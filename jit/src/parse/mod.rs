@@ -3,14 +3,18 @@
 //! A [`Parser`] walks one activation. Its methods give `None` once the current path has ended, whether in an exit, a
 //! throw or a jump. Operands stay on the stack until an instruction's checks are done, so that an exit can start before it.
 
+mod arrays;
+mod boxes;
 mod c_calls;
 mod calls;
 mod constants;
 mod control;
+mod discarded;
 mod exceptions;
 mod inlining;
 mod instructions;
 mod intrinsics;
+mod leaf_calls;
 mod objects;
 mod plan;
 mod threads;
@@ -34,6 +38,12 @@ use crate::{Decline, Request};
 
 /// Past this many nodes a method is not compiled: Cranelift would need too much time and memory.
 const MAX_NODES: usize = 40_000;
+
+/// A path may be left out if it has run no more than this often, and in under one of this many chances, where the code
+/// has at least this frequency.
+const MAX_STALE_RUNS: u32 = 64;
+const STALE_RARITY: u32 = 50;
+const STALE_FREQUENCY: f32 = 100.0;
 
 /// What is worked out once for a method, however often it is inlined.
 struct Analysis {
@@ -81,6 +91,7 @@ struct Context {
     caller: Option<StateId>,
     /// Whether an activation further out has a handler here, or holds a monitor.
     is_protected: bool,
+    discarded: discarded::Discarded,
 }
 
 struct Parser<'p, 'a, 'k, 't> {
@@ -168,6 +179,7 @@ impl<'p, 'a, 'k, 't> Parser<'p, 'a, 'k, 't> {
             let position = self.monitor_position();
             self.variables[position] = Some(object);
         }
+        self.enter_leaf();
     }
 
     fn monitor_of(&mut self, method: &'static Method, first_argument: Option<Value>) -> Value {
@@ -313,6 +325,14 @@ impl<'p, 'a, 'k, 't> Parser<'p, 'a, 'k, 't> {
     /// is allowed after the first.
     fn may_bet(&self, reason: Reason) -> bool {
         self.has_profile() && self.surprises(reason) < 2
+    }
+
+    /// Whether a few of an instruction's runs are best taken for the work of a first call, such as filling a cache, and
+    /// left out. Losing that bet costs a compilation, so it is made only for a callee of a hot loop.
+    fn is_stale(&self, count: u32, total: u32, reason: Reason) -> bool {
+        let is_in_own_loop = total / 2 > self.analysis.profile.invocations;
+        let is_rare = count <= MAX_STALE_RUNS && count * STALE_RARITY < total && self.surprises(reason) == 0;
+        is_rare && self.context.caller.is_some() && !is_in_own_loop && self.builder.frequency() >= STALE_FREQUENCY
     }
 
     // Ways out.

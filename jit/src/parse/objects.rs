@@ -134,7 +134,12 @@ impl Parser<'_, '_, '_, '_> {
 
     /// The classes that the instruction has met, if it has run and they are still worth a bet.
     pub(super) fn type_profile(&self) -> Option<TypeProfile> {
-        let Some(&SiteProfile::Types(types)) = self.profile() else { return None };
+        let Some(&SiteProfile::Types(mut types)) = self.profile() else { return None };
+        let is_stale =
+            |count: u32| self.is_stale(count, self.profile().map_or(0, SiteProfile::count), Reason::Speculation);
+        types.classes.iter_mut().for_each(|entry| _ = entry.take_if(|entry| is_stale(entry.1)));
+        types.classes.sort_by_key(Option::is_none);
+        types.others = if is_stale(types.others) { 0 } else { types.others };
         Some(types).filter(|types| types.total() > 0 && self.may_bet(Reason::Speculation))
     }
 

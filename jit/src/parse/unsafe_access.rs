@@ -1,7 +1,7 @@
 //! The intrinsics of `jdk.internal.misc.Unsafe`, which var handles, atomics and buffers are built on.
 
-use merapi_runtime::Method;
 use merapi_runtime::classfile::{BasicType, Kind};
+use merapi_runtime::{Class, Method};
 
 use super::Parser;
 use super::calls::Invocation;
@@ -57,7 +57,12 @@ impl Parser<'_, '_, '_, '_> {
             ("put", "Release" | "Opaque") => Order::Release,
             _ => Order::Volatile,
         };
-        let alias = if self.is_field(arguments[0], arguments[1], stored) { Alias::Field } else { Alias::Raw };
+        let alias = match self.builder.type_of(arguments[0]).class.and_then(Class::component) {
+            Some(component) if component.is_primitive() => Alias::Bytes,
+            _ if self.builder.graph.is_null(arguments[0]) => Alias::Bytes,
+            _ if self.is_field(arguments[0], arguments[1], stored) => Alias::Field,
+            _ => Alias::Raw,
+        };
         let access = Access { stored, offset: 0, scale: Some(0), alias, order };
         let (ty, is_word) =
             (Type::stored(stored), matches!(stored, BasicType::Int | BasicType::Long | BasicType::Reference));

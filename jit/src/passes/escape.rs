@@ -14,8 +14,10 @@ use foldhash::HashMap;
 use merapi_runtime::classfile::Kind;
 use merapi_runtime::classfile::bytecode::Operator;
 use merapi_runtime::code::{SymbolId, VirtualObject as Layout};
+use merapi_runtime::jdk;
 
 use crate::ir::{Binary, BlockId, Graph, Node, Op, StateId, Terminator, Type, Value, VirtualObject};
+use crate::knowledge::Knowledge;
 
 const MAX_ARRAY_LENGTH: i64 = 32;
 
@@ -23,6 +25,8 @@ struct Candidate {
     allocation: Value,
     class: SymbolId,
     length: Option<u32>,
+    /// For a box, the offset of its number. The builder has replaced its loads, so any use is an escape.
+    boxed_at: Option<u32>,
     /// The offset and kind of each field that is used, with the index of its variable.
     fields: Vec<(u32, Kind, usize)>,
 }
@@ -30,8 +34,8 @@ struct Candidate {
 /// The current value of each field. `None` where the object does not exist.
 type Fields = Vec<Option<Value>>;
 
-pub fn run(graph: &mut Graph) -> bool {
-    let (candidates, variables) = find_candidates(graph);
+pub fn run(graph: &mut Graph, knowledge: &mut Knowledge) -> bool {
+    let (candidates, variables) = find_candidates(graph, knowledge);
     if candidates.is_empty() {
         return false;
     }
@@ -45,7 +49,7 @@ pub fn run(graph: &mut Graph) -> bool {
 /// The field that a node uses of its first input, if that is all that it does with it.
 fn field_use(node: &Node) -> Option<(u32, Kind)> {
     match node.op {
-        Op::Load(access) | Op::Store(access) if access.alias != crate::ir::Alias::Raw && access.scale.is_none() => {
+        Op::Load(access) | Op::Store(access) if access.is_typed() && access.scale.is_none() => {
             Some((access.offset as u32, access.stored.kind()?))
         }
         Op::MonitorEnter | Op::MonitorExit => Some((Layout::LOCKS, Kind::Int)),
@@ -53,22 +57,25 @@ fn field_use(node: &Node) -> Option<(u32, Kind)> {
     }
 }
 
-fn find_candidates(graph: &Graph) -> (Vec<Candidate>, usize) {
+fn find_candidates(graph: &Graph, knowledge: &Knowledge) -> (Vec<Candidate>, usize) {
     let describe = |allocation: Value| {
         let (class, length) = match graph[allocation].op {
-            Op::New(class) => (class, None),
+            Op::New(class) | Op::Box(class) => (class, None),
             Op::NewArray(class) => {
                 let length = graph.integer(graph[allocation].inputs[0]).filter(|&length| length <= MAX_ARRAY_LENGTH)?;
                 (class, Some(length as u32))
             }
             _ => return None,
         };
-        Some((allocation, Candidate { allocation, class, length, fields: Vec::new() }))
+        let is_box = graph[allocation].op == Op::Box(class);
+        let boxed_at = is_box.then(|| jdk::value_field(knowledge.class(class)).offset() as u32);
+        Some((allocation, Candidate { allocation, class, length, boxed_at, fields: Vec::new() }))
     };
     let mut candidates: HashMap<Value, Candidate> = graph.scheduled().filter_map(describe).collect();
     for block in graph.blocks.iter().take(if candidates.is_empty() { 0 } else { usize::MAX }) {
         for node in block.phis.iter().chain(&block.nodes).map(|&node| &graph[node]) {
-            let field = field_use(node).filter(|_| is_own_type(graph, node));
+            let field =
+                field_use(node).filter(|_| is_own_type(graph, node) && !matches!(graph[node.inputs[0]].op, Op::Box(_)));
             if let Some(((offset, kind), candidate)) =
                 field.zip(node.inputs.first().and_then(|base| candidates.get_mut(base)))
                 && !candidate.fields.iter().any(|field| field.0 == offset)
@@ -217,9 +224,11 @@ impl Replacer<'_> {
         *self.snapshots.entry((state, fields.clone())).or_insert_with(|| {
             let mut copy = self.graph[state].clone();
             copy.virtual_objects.extend(held.iter().map(|&index| {
-                let Candidate { allocation, class, length, fields: used } = &self.candidates[index];
-                let fields =
-                    used.iter().filter_map(|&(offset, _, variable)| Some((offset, fields[variable]?))).collect();
+                let Candidate { allocation, class, length, boxed_at, fields: used } = &self.candidates[index];
+                let inputs = &self.graph[*allocation].inputs;
+                let boxed = boxed_at.iter().flat_map(|&offset| [(offset, inputs[0]), (Layout::CACHE, inputs[1])]);
+                let stored = used.iter().filter_map(|&(offset, _, variable)| Some((offset, fields[variable]?)));
+                let fields = boxed.chain(stored).collect();
                 VirtualObject { identity: *allocation, class: *class, length: *length, fields }
             }));
             self.graph.create_state(copy)

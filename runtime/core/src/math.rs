@@ -7,14 +7,19 @@ pub const SIN: usize = 0;
 pub const COS: usize = 1;
 pub const EXP: usize = 2;
 pub const LOG: usize = 3;
+pub const LOG10: usize = 4;
 
 #[inline]
 pub fn elementary<const FUNCTION: usize>(value: f64) -> f64 {
-    [f64::sin, f64::cos, f64::exp, f64::ln][FUNCTION](value)
+    [f64::sin, f64::cos, f64::exp, f64::ln, f64::log10][FUNCTION](value)
 }
 
 /// C's `pow` gives 1 for a base of 1 whatever the exponent, and for -1 to an infinite power. Java's gives NaN.
 #[inline]
 pub fn power(base: f64, exponent: f64) -> f64 {
+    // The compiler turns this case into a product.
+    if exponent == 2.0 {
+        return base * base;
+    }
     if exponent.is_nan() || base.abs() == 1.0 && exponent.is_infinite() { f64::NAN } else { base.powf(exponent) }
 }

@@ -1,4 +1,5 @@
 // Downcalls and upcalls of JDK 17's CLinker: every class of argument and result, variable arguments, new threads.
+// @jdk 17
 // @options --add-modules=jdk.incubator.foreign --enable-native-access=ALL-UNNAMED
 // @stderr Using incubator modules
 import static jdk.incubator.foreign.CLinker.*;

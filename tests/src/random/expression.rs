@@ -1,6 +1,7 @@
 //! Random expressions. Most cannot throw, and a few can, so that methods usually run to their end.
 
 use super::scope::{Scope, Type};
+use super::sweep::fill;
 
 /// The subclasses of `Node` that every program has, and may instantiate from the start.
 pub const NODE_CLASSES: [&str; 3] = ["Base", "Left", "Right"];
@@ -66,6 +67,7 @@ impl Scope<'_> {
                 format!("{} == {}", self.leaf(kind), self.leaf(kind))
             }
             6 => format!("({} & {}) == 0", self.expression(Type::Int, depth), self.pick(&[1, 3, 6, 31])),
+            7 => format!("{} % {} == 0", self.expression(Type::Int, depth), self.pick(&[2, 3, 4])),
             _ => {
                 let kind = self.pick(&Type::NUMBERS);
                 let operator = self.pick(&["<", "<=", ">", ">=", "<", ">", "==", "!="]);
@@ -205,14 +207,23 @@ impl Scope<'_> {
                 "Integer.valueOf(#).intValue()",
                 "(~#)",
                 "Integer.compare(#, #)",
+                "((int) Character.valueOf((char) #))",
+                "(a << 7 | a >>> 25)",
+                "(a >>> staticInt | a << 32 - staticInt)",
+                "(new int[2][# & 3])[1].length",
             ],
-            Type::Long => &["Long.reverseBytes(#)", "Long.rotateRight(#, 13)", "Math.multiplyHigh(#, #)", "(~#)"],
+            Type::Long => &[
+                "Long.reverseBytes(#)",
+                "Long.rotateRight(#, 13)",
+                "Math.multiplyHigh(#, #)",
+                "(~#)",
+                "Math.multiplyExact(# >> 8, 1000L)",
+                "(# / 16)",
+            ],
             Type::Double => &["Math.sqrt(#)", "Math.floor(#)", "Math.rint(#)"],
             _ => &["Math.signum(#)"],
         };
         let template = self.pick(&[&["Math.min(#, #)", "Math.max(#, #)", "Math.abs(#)", "(-#)"], particular].concat());
-        let mut pieces = template.split('#');
-        let start = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(start, |text, piece| text + &self.expression(kind, depth) + piece)
+        fill(template, || self.expression(kind, depth))
     }
 }

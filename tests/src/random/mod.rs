@@ -4,6 +4,7 @@ mod expression;
 mod program;
 mod scope;
 mod statement;
+mod sweep;
 
 use std::fs;
 use std::ops::Range;
@@ -16,35 +17,61 @@ use crate::mode::{CACHED_RUNS, Mode, StressPeriods};
 use crate::process::{Output, jvm, oracle, run, scratch, setting, workspace};
 use crate::{Outcome, javac};
 
-const PROGRAMS_PER_PROCESS: u64 = 10;
-const DEFAULT_PROGRAMS: u64 = 20;
-const PERIODS: StressPeriods = StressPeriods { gc: 503, deopt: 1009 };
+const PROGRAMS_PER_PROCESS: u64 = 250;
+const DEFAULT_PROGRAMS: u64 = 40;
+const PERIODS: StressPeriods = StressPeriods { gc: 2003, deopt: 211 };
+const EARLY: [&str; 3] = ["-XX:+VerifyIR", "-XX:CompileAfter=200", "-XX:CompileOnly=Seed*,Program*,java.util.Arrays"];
+
+/// In how many ways each program is run.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Breadth {
+    /// Interpreted, compiled, and under both kinds of stress: what a long run can afford.
+    Essential,
+    /// Also from the cache.
+    Usual,
+    /// Also under `-Xcomp`.
+    Full,
+}
 
 pub fn trials(full_matrix: bool) -> Vec<Trial> {
-    let first = setting("MERAPI_RANDOM_SEED", 0);
-    let batches = setting("MERAPI_RANDOM_PROGRAMS", DEFAULT_PROGRAMS).div_ceil(PROGRAMS_PER_PROCESS);
-    let trial = |batch| {
-        let start = first + batch * PROGRAMS_PER_PROCESS;
-        let seeds = start..start + PROGRAMS_PER_PROCESS;
-        Trial::test(format!("random::seeds_{start}_to_{}", seeds.end - 1), move || check(seeds, full_matrix))
+    let breadth = match (std::env::var_os("MERAPI_RANDOM_PROGRAMS"), full_matrix) {
+        (Some(_), _) => Breadth::Essential,
+        (None, false) => Breadth::Usual,
+        (None, true) => Breadth::Full,
     };
-    (0..batches).map(trial).collect()
+    let first = setting("MERAPI_RANDOM_SEED", 0);
+    let end = first + setting("MERAPI_RANDOM_PROGRAMS", DEFAULT_PROGRAMS);
+    let trial = |start: u64| {
+        let seeds = start..end.min(start + PROGRAMS_PER_PROCESS);
+        Trial::test(format!("random::seeds_{start}_to_{}", seeds.end - 1), move || check(seeds, breadth))
+    };
+    (first..end).step_by(PROGRAMS_PER_PROCESS as usize).map(trial).collect()
+}
+
+/// The options of each run. Thresholds are low, so that few rounds bring every method through its tiers.
+fn runs(breadth: Breadth) -> Vec<Vec<String>> {
+    let early = |modes: &[Mode], more: &[&str]| {
+        let more = more.iter().chain(&EARLY).map(|&word| word.to_owned());
+        modes.iter().flat_map(|mode| mode.options(PERIODS)).chain(more).collect()
+    };
+    // These come first, so that the first of them finds the cache empty.
+    let cached = CACHED_RUNS.iter().filter(|_| breadth >= Breadth::Usual);
+    let mut runs: Vec<Vec<String>> = cached.map(|added| early(&[Mode::Cached], added)).collect();
+    runs.push(Mode::Interpreted.options(PERIODS));
+    runs.push(early(&[Mode::Default], &["-Xbatch", "-Xshare:off"]));
+    runs.push(early(&[Mode::StressGc, Mode::StressDeopt], &[]));
+    runs.extend((breadth == Breadth::Full).then(|| Mode::Compiled.options(PERIODS)));
+    runs
 }
 
 /// The sources of a batch that fails are left in its directory.
-fn check(seeds: Range<u64>, full_matrix: bool) -> Outcome {
+fn check(seeds: Range<u64>, breadth: Breadth) -> Outcome {
     let directory = scratch().join("random").join(seeds.start.to_string());
     let classes = generate(seeds, &directory)?;
     let launch = |vm: &mut Command| run(vm.arg("-cp").arg(&directory).arg("Program").args(&classes));
     let expected = launch(&mut oracle()?)?;
     expected.exits(0)?;
-    let modes = Mode::ALL.into_iter().filter(|&mode| mode != Mode::Cached && (full_matrix || mode != Mode::Compiled));
-    let mut runs: Vec<Vec<String>> = modes.map(|mode| mode.options(PERIODS)).collect();
-    let cached =
-        CACHED_RUNS.iter().map(|added| added.iter().chain(&["-XX:+VerifyIR"]).map(|&word| word.into()).collect());
-    // These come first, so that the first of them finds the cache empty.
-    runs.splice(..1, cached.map(|added: Vec<String>| [Mode::Cached.options(PERIODS), added].concat()));
-    for options in runs {
+    for options in runs(breadth) {
         let output = launch(jvm()?.env("XDG_CACHE_HOME", &directory).args(&options).arg("-XX:+PrintCompilation"))?;
         output.exits(0)?.require(output.stderr == expected.stderr, || {
             let missing = expected.stderr.lines().find(|line| !output.stderr.lines().any(|other| other == *line));

@@ -5,11 +5,11 @@ use fastrand::Rng;
 use super::scope::{Helper, Scope, Type, Variable};
 use super::statement::braces;
 
-pub const ENTRIES: usize = 3;
+pub const ENTRIES: usize = 4;
 
 // Budgets, in operations for each call.
 const VISIT_BUDGET: i64 = 14;
-const ENTRY_BUDGET: i64 = 450;
+const ENTRY_BUDGET: i64 = 280;
 
 pub fn generate(class: &str, seed: u64) -> String {
     let random = &mut Rng::with_seed(seed);
@@ -23,12 +23,14 @@ pub fn generate(class: &str, seed: u64) -> String {
         members.push(format!("{modifier}{} {name}(int a, long b, Node n) {}", returns.name(), scope.body()));
         helpers.push(Helper { name, returns, cost });
     }
-    for index in 0..ENTRIES {
+    for index in 0..ENTRIES - 1 {
         let mut scope =
             scope(random, &[("a", Type::Int), ("b", Type::Long), ("c", Type::Double)], Type::Long, ENTRY_BUDGET);
         (scope.helpers, scope.may_stretch) = (&helpers, index == 0);
         members.push(format!("long entry{index}(int a, long b, double c) {}", scope.body()));
     }
+    let sweeps = scope(random, &[], Type::Long, 0).sweeps();
+    members.push(format!("long entry{}(int a, long b, double c) {sweeps}", ENTRIES - 1));
     format!("class {class} extends Program {}\n", braces(&members))
 }
 

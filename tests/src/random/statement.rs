@@ -44,12 +44,13 @@ impl Scope<'_> {
         let Some(depth) = depth.checked_sub(1).filter(|_| self.budget > 0 && self.one_in(2)) else {
             return self.simple_statement();
         };
-        match self.random.u32(..12) {
+        match self.random.u32(..13) {
             0 | 1 => format!("if ({}) {}", self.condition(2), self.block(depth)),
             2 | 3 => format!("if ({}) {} else {}", self.condition(2), self.block(depth), self.block(depth)),
             4 => self.switch(depth),
             5 | 6 => self.try_statement(depth),
             7 => format!("synchronized ({}) {}", self.expression(Type::Node, 1), self.block(depth)),
+            8 => self.boxing(depth),
             _ => self.loop_statement(depth),
         }
     }
@@ -84,6 +85,18 @@ impl Scope<'_> {
                 format!("{} {operator}= {right};", self.place(number, 1))
             }
         }
+    }
+
+    /// A box that is live through a block. Only a late phase looks at more than its number.
+    fn boxing(&mut self, depth: u32) -> String {
+        let (class, kind) = self.pick(&[("Integer", Type::Int), ("Long", Type::Long)]);
+        self.names += 1;
+        let (name, phase) = (format!("box{}", self.names), self.random.u32(1..=4));
+        braces(&[
+            format!("{class} {name} = {};", self.expression(kind, 1)),
+            self.block(depth),
+            format!("longField += phase >= {phase} && {name} == {class}.valueOf({name}) ? 1 : {name};"),
+        ])
     }
 
     fn jump(&mut self) -> String {

@@ -9,7 +9,7 @@ use merapi_runtime::classfile::flow::stack_effect;
 use merapi_runtime::code::{ENTRY_BCI, FrameState, Location, VirtualObject};
 use merapi_runtime::profile::Reason;
 use merapi_runtime::thread::{CompiledFrame, Position};
-use merapi_runtime::{Handle, JavaFrame, Obj, Result, Thread, monitor, store_bits};
+use merapi_runtime::{Handle, JavaFrame, Obj, Result, Thread, jdk, monitor, store_bits};
 
 use crate::body::{Body, Source};
 use crate::code_map::Site;
@@ -183,9 +183,23 @@ struct Values<'a> {
 impl Values<'_> {
     fn read(&self, location: Location, thread: &Thread) -> u64 {
         self.compiled.read(thread, location).unwrap_or_else(|| {
-            let allocated = self.objects.iter().find(|(object, _)| location == Location::Virtual(object.id));
-            address_of(allocated.map(|entry| entry.1), thread)
+            let made = self.objects.iter().find(|(object, _)| location == Location::Virtual(object.id));
+            let cached = made.and_then(|(object, _)| self.cached_box(object, thread));
+            cached.unwrap_or_else(|| address_of(made.map(|entry| entry.1), thread))
         })
+    }
+
+    /// The box that `valueOf` would have given, if that is not a new one.
+    fn cached_box(&self, object: &VirtualObject, thread: &Thread) -> Option<u64> {
+        let code = self.compiled.code;
+        let &[(_, number), (VirtualObject::CACHE, cache)] = object.fields.of(&code.tables.values) else { return None };
+        let (class, bits) = (code.class_at(object.class), self.read(number, thread));
+        let is_long = jdk::value_field(class).basic_type().kind() == Some(Kind::Long);
+        let index = if is_long { bits as i64 } else { i64::from(bits as i32) }.wrapping_sub(jdk::first_cached(class));
+        // SAFETY: the location is that of an array, and nothing collects.
+        let cache = unsafe { Obj::from_address(self.read(cache, thread) as usize) }?;
+        let index = usize::try_from(index).ok().filter(|&index| index < cache.length())?;
+        Some(Obj::address_of(cache.element(index)) as u64)
     }
 
     fn fill_virtual_objects(&self, thread: &mut Thread) {
@@ -199,6 +213,7 @@ impl Values<'_> {
                     None if offset == VirtualObject::LOCKS => {
                         (0..bits as i32).for_each(|_| monitor::enter(thread, handle))
                     }
+                    None if offset == VirtualObject::CACHE => {}
                     None => unreachable!("a virtual object has only its class's fields"),
                 }
             }

@@ -224,6 +224,8 @@ pub struct CompilerOptions {
     pub verify_ir: bool,
     pub code_heap_size: Option<u64>,
     pub print_ir: Option<MethodPattern>,
+    /// The calls after which a method is compiled, if not the usual number.
+    pub compile_after: Option<u32>,
     pub compile_only: Option<MethodPattern>,
 }
 

@@ -88,9 +88,13 @@ impl Tiering {
         }))
     }
 
+    fn threshold(&self) -> u16 {
+        self.options.compile_after.map_or(THRESHOLD, |calls| calls.try_into().unwrap_or(u16::MAX))
+    }
+
     pub fn tuning(&self) -> Tuning {
         let (report_interval, loop_report) = match self.options.mode {
-            ExecutionMode::Mixed => (500, 8192),
+            ExecutionMode::Mixed => (i32::from(self.threshold().div_ceil(4)), u32::from(self.threshold()) * 4),
             ExecutionMode::Compiled => (0, 256),
             ExecutionMode::Interpreted => (i32::MAX, u32::MAX),
         };
@@ -109,7 +113,7 @@ impl Tiering {
 
     pub fn outlook(&self, method: &Method) -> Outlook {
         let heat = self.learnt_about(method).map(|learnt| Heat::stored(learnt.cache, method)).unwrap_or_default();
-        heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { THRESHOLD })
+        heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { self.threshold() })
     }
 
     /// Leaves what this run has learnt on the shelf.

@@ -118,6 +118,8 @@ pub struct VirtualObject {
 impl VirtualObject {
     /// In place of a field's offset: how often the object's monitor would have been entered.
     pub const LOCKS: u32 = 0;
+    /// In place of the offset of a box's second field: the JDK's cache, whose box for the number is used if it has one.
+    pub const CACHE: u32 = 1;
 }
 
 /// The check that sent code to an exit.

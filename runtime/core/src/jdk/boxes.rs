@@ -21,7 +21,23 @@ pub fn box_class(basic_type: BasicType) -> Option<&'static KnownClass> {
     BOXES.iter().find(|(boxed, _)| *boxed == basic_type).map(|(_, class)| class)
 }
 
-fn value_field(class: &Class) -> &'static Field {
+/// The descriptor of the class whose static field `cache` holds the boxes that `valueOf` shares.
+pub fn cache_holder(class: &Class) -> Option<&'static [u8]> {
+    Some(match class.name {
+        b"java/lang/Integer" => b"Ljava/lang/Integer$IntegerCache;",
+        b"java/lang/Long" => b"Ljava/lang/Long$LongCache;",
+        b"java/lang/Short" => b"Ljava/lang/Short$ShortCache;",
+        b"java/lang/Character" => b"Ljava/lang/Character$CharacterCache;",
+        _ => return None,
+    })
+}
+
+/// The number in the first box of that cache.
+pub fn first_cached(class: &Class) -> i64 {
+    if value_field(class).basic_type() == BasicType::Char { 0 } else { -128 }
+}
+
+pub fn value_field(class: &Class) -> &'static Field {
     class.field_named(b"value").expect("a box has a value")
 }
 

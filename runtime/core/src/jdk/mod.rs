@@ -2,6 +2,7 @@
 
 mod boxes;
 mod buffers;
+mod ciphers;
 mod classes;
 mod digests;
 mod fields;
@@ -16,8 +17,9 @@ mod snapshots;
 mod threads;
 mod values;
 
-pub use boxes::{box_class, box_value, unbox};
+pub use boxes::{box_class, box_value, cache_holder, first_cached, unbox, value_field};
 pub use buffers::*;
+pub use ciphers::*;
 pub use classes::*;
 pub use digests::*;
 pub use fields::*;

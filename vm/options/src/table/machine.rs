@@ -100,6 +100,8 @@ pub const COMPILER: Section = Section { title: "The compiler", definitions: &[
         Setting(|options, size| store(&mut options.compiler.code_heap_size, size.size("code cache")))),
     define("CompileOnly", "<pattern>", "Compile only the methods that match.",
         Setting(|options, methods| store(&mut options.compiler.compile_only, Ok(methods.pattern())))),
+    define("CompileAfter", "<calls>", "Compile a method after this many calls, at most 65535, and a loop after four times as many turns.",
+        Setting(|options, calls| store(&mut options.compiler.compile_after, calls.optional_count()))),
     define("PrintIR", "<pattern>", "Print the IR of the methods that match.",
         Setting(|options, methods| store(&mut options.compiler.print_ir, Ok(methods.pattern())))),
     define("VerifyIR", "", "Check the IR after every pass.", Toggle(|options, on| options.compiler.verify_ir = on)),

@@ -6,10 +6,14 @@
 //!   v2 = Load int +12 v0            ... v1 ...
 //! ```
 
+mod copies;
+
 use foldhash::HashMap;
 
-use crate::build::{Builder, Edge, Effects, Header, Path};
-use crate::ir::{BlockId, Condition, Exit, Graph, Node, Op, StateId, Terminator, Value};
+use self::copies::Turn;
+use super::reshape::Shapes;
+use crate::build::{Builder, Edge, Effects, Header, Path, Variables};
+use crate::ir::{BlockId, Condition, Exit, Graph, Loop, Node, Op, StateId, Terminator, Value};
 use crate::knowledge::Knowledge;
 
 struct Copier<'a, 'k, 't> {
@@ -17,24 +21,43 @@ struct Copier<'a, 'k, 't> {
     builder: Builder<'k, 't>,
     /// By old value. A guard that has become needless has none.
     values: Vec<Option<Value>>,
-    states: Vec<Option<StateId>>,
-    /// By old block, the paths that lead to it, with the values of its phis.
+    /// The copy of a state serves until `generation` shows that some value has been given another.
+    states: Vec<Option<(u32, StateId)>>,
+    generation: u32,
+    /// By old block, the paths that lead to it, with the values of its phis and then the carried ones.
     incoming: Vec<Vec<Edge>>,
     headers: HashMap<BlockId, Header>,
+    owners: &'a [Option<BlockId>],
+    carried: &'a [Value],
+    turn: Turn,
 }
 
 pub fn run(old: &Graph, knowledge: &mut Knowledge) -> Graph {
+    reshaping(old, knowledge, &Shapes::default())
+}
+
+pub fn reshaping(old: &Graph, knowledge: &mut Knowledge, shapes: &Shapes) -> Graph {
+    let (owners, carried) = copies::survey(old, shapes);
     let mut copier = Copier {
         old,
         builder: Builder::new(knowledge),
         values: vec![None; old.nodes.len()],
         states: vec![None; old.states.len()],
+        generation: 0,
         incoming: old.blocks.iter().map(|_| Vec::new()).collect(),
         headers: HashMap::default(),
+        owners: &owners,
+        carried: &carried,
+        turn: Turn::ONLY,
     };
-    copier.incoming[0].extend(copier.builder.suspend(Vec::new()));
-    old.block_ids().for_each(|block| copier.block(block));
-    copier.builder.graph
+    copier.go_to(BlockId::ENTRY, Vec::new());
+    for block in old.block_ids() {
+        match shapes.get(&block).and_then(|shape| Some((old.loop_at(block)?, shape))) {
+            Some((the_loop, shape)) => copier.reshape(&the_loop, shape),
+            None => copier.block(block),
+        }
+    }
+    Graph { vector_loops: old.vector_loops.clone(), ..copier.builder.graph }
 }
 
 impl Copier<'_, '_, '_> {
@@ -46,14 +69,15 @@ impl Copier<'_, '_, '_> {
     }
 
     fn state(&mut self, old: StateId) -> StateId {
-        self.states[old.index()].unwrap_or_else(|| {
+        let known = self.states[old.index()].filter(|copy| copy.0 == self.generation);
+        known.map(|copy| copy.1).unwrap_or_else(|| {
             let mut state = self.old[old].clone();
             state.caller = state.caller.map(|caller| self.state(caller));
             for value in state.values_mut() {
                 let new = self.value(*value);
                 *value = self.builder.graph.base(new);
             }
-            *self.states[old.index()].insert(self.builder.graph.create_state(state))
+            self.states[old.index()].insert((self.generation, self.builder.graph.create_state(state))).1
         })
     }
 
@@ -65,16 +89,39 @@ impl Copier<'_, '_, '_> {
         Condition { left: self.value(condition.left), right: self.value(condition.right), ..condition }
     }
 
+    /// Joins the paths that lead to a block. Gives the values of its phis.
+    fn arrive(&mut self, id: BlockId) -> Option<Variables> {
+        let edges = std::mem::take(&mut self.incoming[id.index()]);
+        let has_merged = edges.len() > 1;
+        let mut variables = self.builder.merge(edges)?;
+        self.unload(&mut variables, has_merged);
+        Some(variables)
+    }
+
+    fn go_to(&mut self, target: BlockId, variables: Variables) {
+        let edge = self.builder.suspend(self.carrying(variables));
+        self.incoming[target.index()].extend(edge);
+    }
+
     fn block(&mut self, id: BlockId) {
-        let (old, block) = (self.old, &self.old[id]);
-        let Some(mut variables) = self.builder.merge(std::mem::take(&mut self.incoming[id.index()])) else { return };
-        if let Some(the_loop) = old.loop_at(id) {
-            let mut effects = Effects::default();
-            the_loop.nodes(old).for_each(|node| effects.add(old[node].op));
-            let header = self.builder.begin_loop(&mut variables, |index, _| Some(old[block.phis[index]].ty), &effects);
-            self.builder.set_frequency(block.frequency);
+        let Some(mut variables) = self.arrive(id) else { return };
+        if let Some(the_loop) = self.old.loop_at(id) {
+            let header = self.begin_loop(&the_loop, &mut variables);
             self.headers.insert(id, header);
         }
+        self.contents(id, variables);
+    }
+
+    fn begin_loop(&mut self, the_loop: &Loop, variables: &mut Variables) -> Header {
+        let (old, block, mut effects) = (self.old, &self.old[the_loop.header], Effects::default());
+        the_loop.nodes(old).for_each(|node| effects.add(old[node].op));
+        let header = self.builder.begin_loop(variables, |index, _| Some(old[block.phis[index]].ty), &effects);
+        self.builder.set_frequency(block.frequency * self.turn.share);
+        header
+    }
+
+    fn contents(&mut self, id: BlockId, variables: Variables) {
+        let (old, block) = (self.old, &self.old[id]);
         for (&phi, value) in block.phis.iter().zip(variables) {
             self.values[phi.index()] = value;
         }
@@ -88,13 +135,19 @@ impl Copier<'_, '_, '_> {
     }
 
     fn node(&mut self, old: &Node) -> Option<Value> {
-        let after = old.after.and_then(|after| self.values[after.index()]);
+        if old.op == Op::Poll && self.turn.is_peeled {
+            return None;
+        }
+        let after = old.after.and_then(|after| match self.owners[self.old[after].block.index()] {
+            // Each copy of the loop has a guard of its own.
+            Some(home) if Some(home) != self.owners[old.block.index()] => Some(self.builder.anchor()),
+            _ => self.values[after.index()],
+        });
         if let (Op::Guard(_), Some(condition), Some(exit)) = (old.op, old.condition(), old.way_out()) {
             let (condition, exit) = (self.condition(condition), self.exit(exit));
             return self.builder.guard(condition, |_| exit);
         }
-        let inputs = old.inputs.iter().map(|&input| self.value(input)).collect();
-        let node = Node { inputs, after, state: old.state.map(|state| self.state(state)), ..old.clone() };
+        let node = self.copy_of(old, after);
         Some(if old.op == Op::Refine {
             self.builder.refine(node.inputs[0], node.ty, after)
         } else {
@@ -102,11 +155,20 @@ impl Copier<'_, '_, '_> {
         })
     }
 
+    fn copy_of(&mut self, old: &Node, after: Option<Value>) -> Node {
+        let inputs = old.inputs.iter().map(|&input| self.value(input)).collect();
+        Node { inputs, after, state: old.state.map(|state| self.state(state)), ..old.clone() }
+    }
+
     fn terminator(&mut self, id: BlockId) {
         let terminator = &self.old[id].terminator;
-        let frequencies: Vec<f32> = terminator.successors().iter().map(|&target| self.old[target].frequency).collect();
+        let frequencies: Vec<f32> =
+            terminator.successors().iter().map(|&target| self.old[target].frequency * self.turn.share).collect();
         let paths: Vec<Option<Path>> = match terminator {
             Terminator::Jump(target) => return self.jump(id, *target),
+            _ if let Some((_, next)) = self.turn.shortcut.filter(|it| it.0 == id) => {
+                return self.go_to(next, Vec::new());
+            }
             Terminator::Branch(condition, _) => {
                 let condition = self.condition(*condition);
                 self.builder.branch(condition, [frequencies[0], frequencies[1]]).into()
@@ -125,7 +187,8 @@ impl Copier<'_, '_, '_> {
             }
         };
         for (path, target) in paths.into_iter().zip(terminator.successors()) {
-            self.incoming[target.index()].extend(path.map(|path| Edge { path, variables: Vec::new() }));
+            let variables = self.carrying(Vec::new());
+            self.incoming[target.index()].extend(path.map(|path| Edge { path, variables }));
         }
     }
 
@@ -135,7 +198,7 @@ impl Copier<'_, '_, '_> {
         let variables = old[to].phis.iter().map(|&phi| Some(self.value(old[phi].inputs[position]))).collect();
         match self.headers.get(&to) {
             Some(header) => self.builder.continue_loop(header, &variables),
-            None => self.incoming[to.index()].extend(self.builder.suspend(variables)),
+            None => self.go_to(to, variables),
         }
     }
 }
