@@ -14,8 +14,10 @@ use crate::release::release;
 use crate::statistics::Statistics;
 use crate::{Outcome, javac};
 
-/// `-Xcomp` compiles much of the class library in every run, so the quick matrix has it for one test in so many.
-const COMPILED_SAMPLE: u32 = 4;
+/// The quick matrix has each slow mode for one test in so many.
+const SLOW_SAMPLE: u32 = 4;
+/// The area whose tests run under every collector even so.
+const COLLECTORS: &str = "gc";
 const SUPPORT: &str = "support";
 
 pub fn trials(full_matrix: bool) -> Vec<Trial> {
@@ -29,8 +31,7 @@ pub fn trials(full_matrix: bool) -> Vec<Trial> {
             Ok(case) if !case.is_for(release()) => {}
             Ok(case) if recording => trials.push(Trial::test(name, move || record(&case))),
             Ok(case) => {
-                let sampled = full_matrix || case.class.bytes().map(u32::from).sum::<u32>() % COMPILED_SAMPLE == 0;
-                let wanted = |mode: &Mode| !case.skipped.contains(mode) && (sampled || *mode != Mode::Compiled);
+                let wanted = |mode: &Mode| !case.skipped.contains(mode) && (full_matrix || is_quick(&case, *mode));
                 trials.extend(Mode::ALL.into_iter().filter(wanted).map(|mode| {
                     let case = Arc::clone(&case);
                     Trial::test(format!("{name}::{}", mode.name()), move || check(&case, mode))
@@ -39,6 +40,15 @@ pub fn trials(full_matrix: bool) -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// Whether the quick matrix runs a test in a mode. The slow modes take turns.
+fn is_quick(case: &Case, mode: Mode) -> bool {
+    let Some(turn) = Mode::ALL.into_iter().filter(|mode| mode.is_slow()).position(|slow| slow == mode) else {
+        return true;
+    };
+    case.class.bytes().map(u32::from).sum::<u32>() % SLOW_SAMPLE == turn as u32
+        || mode.verifies_collector() && case.path.parent().is_some_and(|area| area.ends_with(COLLECTORS))
 }
 
 /// The tests, and the classes that they share.

@@ -71,6 +71,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("patch_module", patch_module),
     ("reports", reports),
     ("logs", logs),
+    ("collectors", collectors),
     ("thread_dump", thread_dump),
 ];
 
@@ -293,6 +294,23 @@ fn logs(project: &Project) -> Outcome {
     let output = project.run("-Xlog:gc -Xmx16m -XX:+ExitOnOutOfMemoryError -cp classes FillsHeap")?;
     output.exits(3)?.mentions("[gc] GC(0) Pause ")?;
     output.mentions("Terminating due to java.lang.OutOfMemoryError: Java heap space")
+}
+
+/// Each collector names itself and its pauses in a log file, and gives up on a full heap.
+fn collectors(project: &Project) -> Outcome {
+    for (name, young) in [("Serial", "(Allocation Failure)"), ("Parallel", "(Allocation Failure)"), ("G1", "(G1 ")] {
+        let options =
+            format!("-XX:+Use{name}GC -Xmx32m -Xmn2m -Xlog:gc:file=gc.log:tags,utctime -cp classes FillsHeap");
+        project.run(&options)?.exits(1)?.complains(&["OutOfMemoryError: Java heap space"])?;
+        let log = fs::read_to_string(project.path("gc.log"))?;
+        let has_line = |start: &str, part: &str| {
+            log.lines().any(|line| line.contains(&format!("+0000][gc] {start}")) && line.contains(part))
+        };
+        if !(has_line("Using ", name) && has_line("GC(0) Pause Young ", young) && has_line("GC(", " Pause Full (")) {
+            return Err(format!("the log of {name} is:\n{log}").into());
+        }
+    }
+    Ok(())
 }
 
 fn thread_dump(project: &Project) -> Outcome {

@@ -18,6 +18,9 @@ pub enum Mode {
     StressDeopt,
     /// Several runs with one cache.
     Cached,
+    Serial,
+    Parallel,
+    GarbageFirst,
 }
 
 /// How many allocations lie between forced collections, and how many chances between forced deoptimisations.
@@ -35,8 +38,21 @@ impl Default for StressPeriods {
 }
 
 impl Mode {
-    pub const ALL: [Self; 6] =
-        [Self::Default, Self::Interpreted, Self::Compiled, Self::StressGc, Self::StressDeopt, Self::Cached];
+    #[rustfmt::skip]
+    pub const ALL: [Self; 9] = [
+        Self::Default, Self::Interpreted, Self::Compiled, Self::StressGc, Self::StressDeopt, Self::Cached,
+        Self::Serial, Self::Parallel, Self::GarbageFirst,
+    ];
+
+    /// Whether it forces the collections of one collector, and verifies the heap at each.
+    pub fn verifies_collector(self) -> bool {
+        matches!(self, Self::Serial | Self::Parallel | Self::GarbageFirst)
+    }
+
+    /// Whether the quick matrix runs it for only some tests. `-Xcomp` compiles much of the class library in every run.
+    pub fn is_slow(self) -> bool {
+        self == Self::Compiled || self.verifies_collector()
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -46,17 +62,25 @@ impl Mode {
             Self::StressGc => "stress_gc",
             Self::StressDeopt => "stress_deopt",
             Self::Cached => "cached",
+            Self::Serial => "serial",
+            Self::Parallel => "parallel",
+            Self::GarbageFirst => "garbage_first",
         }
     }
 
     /// The stress modes wait for the compiler, so that it is compiled code that they strike.
     pub fn options(self, periods: StressPeriods) -> Vec<String> {
+        // Verifying costs many times what collecting does, so these modes strike less often.
+        let verified = |collector| format!("-Xbatch -Xshare:off -XX:+VerifyHeap -XX:StressGC={} {collector}", periods.gc * 4 + 1);
         let options = match self {
             Self::Default | Self::Cached => String::new(),
             Self::Interpreted => "-Xint".to_owned(),
             Self::Compiled => "-Xcomp -Xshare:off".to_owned(),
             Self::StressGc => format!("-Xbatch -Xshare:off -XX:+VerifyIR -XX:StressGC={}", periods.gc),
             Self::StressDeopt => format!("-Xbatch -Xshare:off -XX:+VerifyHeap -XX:StressDeopt={}", periods.deopt),
+            Self::Serial => verified("-XX:+UseSerialGC"),
+            Self::Parallel => verified("-XX:+UseParallelGC"),
+            Self::GarbageFirst => verified("-XX:+UseG1GC -XX:MaxGCPauseMillis=1"),
         };
         let adaptation = if jvm_is_merapi() { "" } else { FOR_HOTSPOT };
         options.split_whitespace().chain(adaptation.split_whitespace()).map(String::from).collect()

@@ -12,7 +12,8 @@ use merapi_runtime::profile::Reason;
 use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread, vm};
 
 use crate::cache::Preload;
-use crate::log::{self, Log};
+use crate::gc_log;
+use crate::log::Log;
 use crate::tiering::{Task, Tiering};
 use crate::tools;
 
@@ -32,7 +33,8 @@ static HOST: OnceLock<Merapi> = OnceLock::new();
 
 pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -> &'static dyn Engine {
     // The management beans can turn on a log that the command line did not ask for.
-    let open = |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout));
+    let open =
+        |tags, output: &Option<LogOutput>| Log::open(tags, output.as_ref().unwrap_or(&LogOutput::Stdout), options);
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
     let tiering = Tiering::create(options, cache);
@@ -49,6 +51,7 @@ pub fn before_main(thread: &mut Thread, options: &Options) {
     if let Some(host) = HOST.get() {
         host.tiering.end_boot();
         host.preload.iter().for_each(Preload::end_boot);
+        options.gc_log.iter().for_each(|_| gc_log::introduce(&host.gc_log));
     }
     options.heap.stress.inspect(|&interval| thread.stress_collector(interval));
     options.compiler.stress_deoptimization.inspect(|&interval| merapi_jit::stress_exits(interval));
@@ -123,7 +126,7 @@ impl Host for Merapi {
         tools::collected();
         management::collected(request, outcome);
         if management::is_collector_verbose() {
-            self.gc_log.write(log::describe_collection(request, outcome));
+            gc_log::describe(&self.gc_log, request, outcome);
         }
     }
 

@@ -1,63 +1,94 @@
 //! The logs of `-Xlog` and `-verbose`, in the line format that tools know from HotSpot.
 
+use std::ffi::CStr;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant, SystemTime};
 
-use merapi_options::LogOutput;
-use merapi_runtime::heap::{Outcome, Request};
-use merapi_runtime::{abort_boot, vm};
+use merapi_options::{Decorator, LogOutput, Options};
+use merapi_runtime::abort_boot;
+
+/// When the first log was opened. That of the cache is written before there is a VM to tell the time.
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 pub struct Log {
     tags: &'static str,
+    decorators: &'static [Decorator],
     output: Mutex<Box<dyn Write + Send>>,
 }
 
 impl Log {
     /// Ends the process if the file cannot be written.
-    pub fn open(tags: &'static str, output: &LogOutput) -> Log {
+    pub fn open(tags: &'static str, output: &LogOutput, options: &'static Options) -> Log {
+        LazyLock::force(&STARTED);
+        let decorators = options.log_decorators.of(output);
         let output: Box<dyn Write + Send> = match output {
             LogOutput::Stdout => Box::new(io::stdout()),
             LogOutput::Stderr => Box::new(io::stderr()),
             LogOutput::File(path) => {
+                let path = path.to_str().map_or_else(|| path.clone(), |name| expand(name).into());
                 // Appending lets two logs share one file.
-                let file = File::create(path).and_then(|_| File::options().append(true).open(path));
+                let file = File::create(&path).and_then(|_| File::options().append(true).open(&path));
                 let refuse = |error| abort_boot(format_args!("Error opening log file '{}': {error}", path.display()));
                 Box::new(file.unwrap_or_else(refuse))
             }
         };
-        Log { tags, output: Mutex::new(output) }
+        Log { tags, decorators, output: Mutex::new(output) }
     }
 
     /// A line that cannot be written is dropped, so that the program goes on.
     pub fn write(&self, message: impl Display) {
-        self.write_at(vm().started, message);
-    }
-
-    fn write_at(&self, started: std::time::Instant, message: impl Display) {
-        let line = format!("[{:.3}s][info][{}] {message}\n", started.elapsed().as_secs_f64(), self.tags);
+        let prefix: String = self.decorators.iter().map(|&decorator| format!("[{}]", self.show(decorator))).collect();
+        let line = format!("{prefix}{}{message}\n", if prefix.is_empty() { "" } else { " " });
         let _ = self.output.lock().map(|mut output| output.write_all(line.as_bytes()));
     }
+
+    fn show(&self, decorator: Decorator) -> String {
+        let (uptime, now) = (STARTED.elapsed(), since_epoch());
+        let date = |is_local| {
+            let [time, zone] = [c"%FT%T", c"%z"].map(|pattern| calendar(now, pattern, is_local));
+            format!("{time}.{:03}{zone}", now.subsec_millis())
+        };
+        match decorator {
+            Decorator::Time => date(true),
+            Decorator::UtcTime => date(false),
+            Decorator::Uptime => format!("{:.3}s", uptime.as_secs_f64()),
+            Decorator::TimeMillis => format!("{}ms", now.as_millis()),
+            Decorator::UptimeMillis => format!("{}ms", uptime.as_millis()),
+            Decorator::UptimeNanos => format!("{}ns", uptime.as_nanos()),
+            Decorator::Pid => std::process::id().to_string(),
+            // SAFETY: the call has no precondition.
+            Decorator::Tid => unsafe { libc::gettid() }.to_string(),
+            Decorator::Level => "info".to_owned(),
+            Decorator::Tags => self.tags.to_owned(),
+        }
+    }
 }
 
-/// The cache is opened before there is a VM to tell the time.
-pub fn for_cache(output: &LogOutput) -> merapi_runtime::cache::Log {
-    let (log, started) = (Log::open("cache", output), std::time::Instant::now());
-    Box::leak(Box::new(move |message: std::fmt::Arguments| log.write_at(started, message)))
+pub fn for_cache(output: &LogOutput, options: &'static Options) -> merapi_runtime::cache::Log {
+    let log = Log::open("cache", output, options);
+    Box::leak(Box::new(move |message: std::fmt::Arguments| log.write(message)))
 }
 
-/// `GC(3) Pause Young (Allocation Failure) 24M->2M(96M) 1.250ms`
-pub fn describe_collection(request: Request, outcome: &Outcome) -> String {
-    let number = outcome.before.young.count + outcome.before.full.count;
-    let extent = if outcome.full { "Full" } else { "Young" };
-    let cause = match request {
-        Request::Allocation { .. } => "Allocation Failure",
-        Request::LastResort { .. } => "Last Resort",
-        Request::Young | Request::Full => "Requested",
+fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// In a file's name, `%p` is the process id and `%t` the time.
+fn expand(name: &str) -> String {
+    name.replace("%p", &std::process::id().to_string()).replace("%t", &calendar(since_epoch(), c"%F_%H-%M-%S", true))
+}
+
+/// Formats a time with `strftime`.
+fn calendar(since_epoch: Duration, pattern: &CStr, is_local: bool) -> String {
+    let (seconds, mut text) = (since_epoch.as_secs() as i64, [0_u8; 64]);
+    // SAFETY: zeroes are a valid `tm`, and each call writes only within what it is given.
+    let length = unsafe {
+        let mut fields = std::mem::zeroed();
+        (if is_local { libc::localtime_r } else { libc::gmtime_r })(&seconds, &mut fields);
+        libc::strftime(text.as_mut_ptr().cast(), text.len(), pattern.as_ptr(), &fields)
     };
-    let [before, after, size] =
-        [outcome.before.used(), outcome.after.used(), outcome.after.committed()].map(|n| n >> 20);
-    let milliseconds = outcome.pause.as_secs_f64() * 1000.0;
-    format!("GC({number}) Pause {extent} ({cause}) {before}M->{after}M({size}M) {milliseconds:.3}ms")
+    String::from_utf8_lossy(&text[..length]).into_owned()
 }

@@ -3,6 +3,7 @@
 mod arch;
 mod cache;
 mod crash;
+mod gc_log;
 mod host;
 mod interruption;
 mod log;
@@ -94,7 +95,7 @@ fn print(stream: Stream, text: impl Display) {
 
 fn run(options: &'static Options, jdk: Jdk) -> ! {
     let heap = Heap::new(settings::heap(options)).unwrap_or_else(|error| abort_boot(error));
-    let cache_log = options.cache_log.as_ref().map(log::for_cache);
+    let cache_log = options.cache_log.as_ref().map(|output| log::for_cache(output, options));
     let cache = cache::open(options, &jdk, cache_log.unwrap_or(&|_| ()));
     let hooks = Hooks { at_boot: host::at_boot, before_main: host::before_main, at_exit: host::at_exit };
     let library = Library::create(options, jdk, hooks).unwrap_or_else(|error| abort_boot(error));

@@ -1,5 +1,7 @@
 //! The command line's options as the heap and the runtime take them.
 
+use std::time::Duration;
+
 use merapi_options::{Collector, Options, Verification};
 use merapi_runtime::{Settings, heap};
 
@@ -23,8 +25,11 @@ pub fn heap(options: &Options) -> heap::Config {
         collector: asked.collector().map_or(default.collector, |collector| match collector {
             Collector::Serial => heap::Collector::Serial,
             Collector::Parallel => heap::Collector::Parallel,
+            Collector::GarbageFirst | Collector::LowPause(_) => heap::Collector::GarbageFirst,
         }),
-        workers: options.active_processor_count.map(|count| count as usize),
+        workers: asked.parallel_threads.or(options.active_processor_count).map(|count| count as usize),
+        pause_target: asked.pause_target_millis.map_or(default.pause_target, |time| Duration::from_millis(time.into())),
+        background_thread: asked.concurrent_threads != Some(0),
         verify: asked.verify,
     }
 }

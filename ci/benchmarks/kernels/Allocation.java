@@ -90,4 +90,26 @@ final class Allocation {
             return sum;
         }
     }
+
+    /** A hash map (-Dlive.megabytes of it, at 256 bytes an entry) whose entries are replaced at random. */
+    static final class Cache extends Kernel {
+        static final int ENTRIES_PER_MEGABYTE = 4096, VALUE_BYTES = 184;
+        final int entries = Integer.getInteger("live.megabytes", 64) * ENTRIES_PER_MEGABYTE;
+        final java.util.Map<Integer, byte[]> map = new java.util.HashMap<>(2 * entries);
+
+        Cache() {
+            super(Kind.HEAP);
+            for (int key = 0; key < entries; key++) map.put(key, new byte[VALUE_BYTES]);
+        }
+
+        @Override long round() {
+            long sum = 0;
+            for (int i = 0; i < 50; i++) {
+                int key = random.nextInt(entries);
+                sum += map.remove(key).length / VALUE_BYTES + Tree.grow(5).size();
+                map.put(key, new byte[VALUE_BYTES]);
+            }
+            return sum;
+        }
+    }
 }

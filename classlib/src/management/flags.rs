@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::sync::LazyLock;
 
-use merapi_runtime::heap::{Config, Encoding};
+use merapi_runtime::heap::{Collector, Config, Encoding};
 use merapi_runtime::{Handle, Result, Thread, jdk, string, vm};
 use parking_lot::Mutex;
 
@@ -71,6 +71,9 @@ pub fn all() -> Vec<Flag> {
         number("ObjectAlignmentInBytes", None, Encoding::current().align(1) as u64),
         switch("UseCompressedOops", None, true),
         switch("UseCompressedClassPointers", None, true),
+        switch("UseSerialGC", None, vm().heap.collector() == Collector::Serial),
+        switch("UseParallelGC", None, vm().heap.collector() == Collector::Parallel),
+        switch("UseG1GC", None, vm().heap.collector() == Collector::GarbageFirst),
         switch("DisableExplicitGC", None, heap.disable_explicit_gc),
         switch("ExitOnOutOfMemoryError", None, heap.exit_on_out_of_memory),
         switch(DUMP_HEAP, None, writable().dump_heap),

@@ -98,7 +98,7 @@ pub fn pools(thread: &mut Thread, manager: Option<Handle>) -> Result<Handle> {
 /// The managers of a pool, or all.
 pub fn managers(thread: &mut Thread, pool: Option<Handle>) -> Result<Handle> {
     let pool = pool.map(|_| pool_of(thread, pool)).transpose()?;
-    let chosen = (0..MANAGERS.len()).filter(|&manager| pool.is_none_or(|pool| MANAGERS[manager].1.contains(&pool)));
+    let chosen = pools::managers().filter(|&manager| pool.is_none_or(|pool| MANAGERS[manager].1.contains(&pool)));
     bean_array(thread, &MANAGER_BEAN, chosen, manager_bean)
 }
 

@@ -22,7 +22,7 @@ pub use attributes::{
 pub use commands::execute_command;
 pub use heap_dump::{dump_heap, dump_heap_on_out_of_memory};
 use merapi_runtime::{Thread, jdk, vm};
-pub use pools::collected;
+pub use pools::{cause_of_collection, collected};
 pub(crate) use threads::{thread_ending, thread_started};
 
 use crate::binding::{Entry, FunctionTable, entry};

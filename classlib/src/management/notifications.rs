@@ -9,7 +9,7 @@ use merapi_runtime::{Handle, Result, Root, Thread, jdk, known_classes, known_met
 use parking_lot::{Condvar, Mutex};
 
 use super::memory::{self, EXTENDED_COLLECTOR_IMPL};
-use super::pools::{self, Collection, FULL, MANAGERS, POOLS, Pools};
+use super::pools::{self, CONCURRENT, Collection, FULL, MANAGERS, POOLS, Pools};
 use crate::boot::threads::start_system_thread;
 
 known_classes! {
@@ -167,7 +167,11 @@ fn deliver(thread: &mut Thread, event: Event) -> Result<()> {
             let info = LAST_INFO.call(thread, &[bean]);
             BEING_REPORTED.set(None);
             let info = info?;
-            let action = if collection.collector == FULL { "end of major GC" } else { "end of minor GC" };
+            let action = match collection.collector {
+                CONCURRENT => "end of concurrent GC pause",
+                FULL => "end of major GC",
+                _ => "end of minor GC",
+            };
             let mut arguments = vec![bean, (collection.end.as_millis() as i64).into()];
             for text in [MANAGERS[collection.collector].0, action, collection.cause] {
                 arguments.push(string::from_str(thread, text)?.into());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use merapi_runtime::heap::{Collections, Outcome, Pool, Request, Usage};
+use merapi_runtime::heap::{Collections, Collector, Outcome, Pause, Pool, Request, Usage};
 use merapi_runtime::memory::Arena;
 use merapi_runtime::vm;
 use parking_lot::Mutex;
@@ -15,9 +15,21 @@ pub const POOLS: [&str; 5] = ["Eden Space", "Survivor Space", "Tenured Gen", "Me
 pub const OLD: usize = 2;
 
 /// Each manager with its pools. Those up to `FULL` are collectors.
-pub const MANAGERS: [(&str, &[usize]); 4] =
-    [("Merapi Young", &[0, 1]), ("Merapi Full", &[0, 1, OLD]), ("Metaspace Manager", &[3]), ("CodeCacheManager", &[4])];
-pub const FULL: usize = 1;
+pub const MANAGERS: [(&str, &[usize]); 5] = [
+    ("Merapi Young", &[0, 1]),
+    ("Merapi Concurrent", &[OLD]),
+    ("Merapi Full", &[0, 1, OLD]),
+    ("Metaspace Manager", &[3]),
+    ("CodeCacheManager", &[4]),
+];
+/// It stands for the pauses that end the garbage-first collector's marking.
+pub const CONCURRENT: usize = 1;
+pub const FULL: usize = 2;
+
+/// The managers that this VM has.
+pub fn managers() -> impl Iterator<Item = usize> {
+    (0..MANAGERS.len()).filter(|&manager| manager != CONCURRENT || vm().heap.collector() == Collector::GarbageFirst)
+}
 
 pub type Pools = [Pool; POOLS.len()];
 
@@ -76,16 +88,38 @@ pub fn last_collection(manager: usize) -> Option<Collection> {
     *HISTORY.lock().last.get(manager)?
 }
 
+fn runs_of(collector: usize, usage: &Usage) -> Collections {
+    match collector {
+        CONCURRENT => usage.remarks,
+        FULL => usage.full,
+        _ => usage.young,
+    }
+}
+
 pub fn collections(manager: usize) -> Collections {
-    let usage = vm().heap.usage();
-    if manager == FULL { usage.full } else { usage.young }
+    runs_of(manager, &vm().heap.usage())
+}
+
+/// In HotSpot's words.
+pub fn cause_of_collection(request: Request, outcome: &Outcome) -> &'static str {
+    match (request, vm().heap.collector()) {
+        (Request::Full, _) => "System.gc()",
+        (Request::Marking, _) => "Metadata GC Threshold",
+        (_, Collector::GarbageFirst) if outcome.full => "G1 Compaction Pause",
+        (_, Collector::GarbageFirst) => "G1 Evacuation Pause",
+        _ => "Allocation Failure",
+    }
 }
 
 /// To be called at the end of each collection, while the world is stopped.
 pub fn collected(request: Request, outcome: &Outcome) {
     let (before, after) = (observe(&outcome.before), observe(&outcome.after));
-    let (collector, runs) = if outcome.full { (FULL, outcome.after.full) } else { (0, outcome.after.young) };
-    let cause = if request == Request::Full { "System.gc()" } else { "Allocation Failure" };
+    let collector = match outcome.kind {
+        Pause::Young | Pause::ConcurrentStart | Pause::Mixed => 0,
+        Pause::Remark { .. } => CONCURRENT,
+        Pause::Full => FULL,
+    };
+    let (runs, cause) = (runs_of(collector, &outcome.after), cause_of_collection(request, outcome));
     let (end, pause) = (vm().started.elapsed(), outcome.pause);
     let collection = Collection { collector, number: runs.count, cause, end, pause, before, after };
     let mut history = HISTORY.lock();

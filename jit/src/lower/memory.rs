@@ -156,10 +156,11 @@ impl Lowering<'_> {
         self.decode(old, access.stored)
     }
 
-    /// Marks the card of a reference that has been stored, if it is clean and old. A mirror is never young.
+    /// Marks the card of a reference that has been stored, if it is clean and old. Concurrent marking must hear even of a
+    /// target that is never young, such as a mirror.
     fn barrier(&mut self, access: Access, node: &Node, address: Address) {
-        let is_old = matches!(self.graph[node.inputs[node.inputs.len() - 1]].op, Op::Constant(_) | Op::Mirror(_));
-        if access.stored != BasicType::Reference || is_old || self.since_call.fresh.contains(&node.inputs[0]) {
+        let is_null = matches!(self.graph[node.inputs[node.inputs.len() - 1]].op, Op::Constant(_));
+        if access.stored != BasicType::Reference || is_null || self.since_call.fresh.contains(&node.inputs[0]) {
             return;
         }
         let slot = self.flatten(address);

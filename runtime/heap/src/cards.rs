@@ -64,9 +64,14 @@ pub fn write_barrier_range(start: usize, bytes: usize) {
     }
 }
 
+#[inline]
+pub(crate) fn is_dirty(address: usize) -> bool {
+    card(address).load(Relaxed) == DIRTY
+}
+
 /// Whether the next young collection will look at `slot`.
 pub(crate) fn is_remembered(slot: usize) -> bool {
-    card(slot).load(Relaxed) == DIRTY && summary(slot).load(Relaxed) != 0
+    is_dirty(slot) && summary(slot).load(Relaxed) != 0
 }
 
 /// Declares whole cards old, with no pointer to a young object.
@@ -74,25 +79,36 @@ pub(crate) fn make_clean(range: Range<usize>) {
     memory::set(card_address(range.start)..card_address(range.end), CLEAN);
 }
 
-/// Declares whole cards young.
+/// Declares whole regions young.
 pub(crate) fn make_young(range: Range<usize>) {
     memory::set(card_address(range.start)..card_address(range.end), DIRTY);
+    range.step_by(1 << SUMMARY_SHIFT).for_each(|start| summary(start).store(0, Relaxed));
+}
+
+fn summarised(end: usize) -> impl Iterator<Item = Region> {
+    let groups = (HEAP_START..end).step_by(GROUP << SUMMARY_SHIFT).filter(|&start| group(summary(start)) != 0);
+    let regions = groups.flat_map(|start| Region::containing(start).run(GROUP));
+    regions.filter(|region| summary(region.start()).load(Relaxed) != 0)
 }
 
 /// Clears the summary below `end`, and returns the regions that it named.
 pub(crate) fn take_summarised(end: usize) -> Vec<Region> {
-    let groups = (HEAP_START..end).step_by(GROUP << SUMMARY_SHIFT).filter(|&start| group(summary(start)) != 0);
-    let regions = groups.flat_map(|start| Region::containing(start).run(GROUP));
-    let marked: Vec<Region> = regions.filter(|region| summary(region.start()).load(Relaxed) != 0).collect();
+    let marked: Vec<Region> = summarised(end).collect();
     marked.iter().for_each(|region| summary(region.start()).store(0, Relaxed));
     marked
+}
+
+/// Visits each dirty old card below `end`, and leaves it dirty.
+pub(crate) fn for_each_dirty(end: usize, visit: impl FnMut(Range<usize>)) {
+    let cards = summarised(end).flat_map(|region| region.range().step_by(CARD_SIZE));
+    cards.filter(|&start| is_dirty(start)).map(|start| start..start + CARD_SIZE).for_each(visit);
 }
 
 /// Cleans and returns the last run of dirty cards in `range`, which starts a region and ends on a card boundary.
 /// The run is kept short, so that what its scan prefetches is still in the cache when it is used.
 pub(crate) fn take_last_dirty_run(range: Range<usize>) -> Option<Range<usize>> {
     const GROUP_SPAN: usize = GROUP * CARD_SIZE;
-    let is_dirty_below = |end: usize| card(end - 1).load(Relaxed) == DIRTY;
+    let is_dirty_below = |end: usize| is_dirty(end - 1);
     let mut end = range.end;
     while end > range.start && !is_dirty_below(end) {
         let all_clean = end.is_multiple_of(GROUP_SPAN) && group(card(end - 1)) == u64::from_ne_bytes([CLEAN; GROUP]);

@@ -1,6 +1,7 @@
 //! The user's choices, and the limits that follow from them and from the machine.
 
 use std::fmt;
+use std::time::Duration;
 
 use crate::Encoding;
 use crate::layout::{AGE_MASK, AGE_SHIFT, HEAP_LIMIT, HEAP_START};
@@ -19,6 +20,8 @@ pub enum Collector {
     /// As `Serial`, until a collection proves big enough to share between workers.
     #[default]
     Parallel,
+    /// As `Parallel`, but the old generation is marked in the background and collected a few regions at a time.
+    GarbageFirst,
 }
 
 /// Sizes are in bytes.
@@ -37,8 +40,12 @@ pub struct Config {
     /// The default maximum, as a share of the machine's or the container's memory.
     pub max_ram_percentage: f64,
     pub collector: Collector,
-    /// Threads of the parallel collector, the asking one included. By default, one for each processor.
+    /// Threads that share a pause, the asking one included. By default, one for each processor.
     pub workers: Option<usize>,
+    /// How long the garbage-first collector may stop the program.
+    pub pause_target: Duration,
+    /// Whether that collector has a thread. Without one, the program's threads mark a little whenever they allocate.
+    pub background_thread: bool,
     /// Check the heap before and after each collection, and overwrite freed memory.
     pub verify: bool,
 }
@@ -54,6 +61,8 @@ impl Default for Config {
             max_ram_percentage: 25.0,
             collector: Collector::default(),
             workers: None,
+            pause_target: Duration::from_millis(200),
+            background_thread: true,
             verify: false,
         }
     }
@@ -109,7 +118,7 @@ impl fmt::Display for ConfigError {
                 write!(f, "A tenuring threshold of {age} is above the limit of {}", OLDEST_AGE + 1)
             }
             Self::RamPercentage(share) => write!(f, "MaxRAMPercentage is {share}, outside the range 0 to 100"),
-            Self::NoWorkers => write!(f, "The parallel collector needs at least 1 thread"),
+            Self::NoWorkers => write!(f, "The collector needs at least 1 thread"),
             Self::Reservation { maximum, ref cause } => {
                 write!(f, "Could not reserve enough space for a {} object heap: {cause}", Size(maximum))
             }
@@ -144,7 +153,7 @@ impl Config {
         if !(0.0..=100.0).contains(&self.max_ram_percentage) {
             return Err(ConfigError::RamPercentage(self.max_ram_percentage));
         }
-        if self.collector == Collector::Parallel && self.workers == Some(0) {
+        if self.collector != Collector::Serial && self.workers == Some(0) {
             return Err(ConfigError::NoWorkers);
         }
         let initial = self.initial.unwrap_or(0);

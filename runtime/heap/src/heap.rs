@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::collect::{Collection, Workers};
+use crate::collect::{Background, Collection, Workers};
 use crate::memory;
 use crate::policy::Policy;
 use crate::regions::{Kind, LARGEST_SMALL_OBJECT, REGION_SIZE, Regions};
@@ -21,6 +21,9 @@ pub(crate) struct State {
     pub layouts: ObjectLayouts,
     pub young: Collections,
     pub full: Collections,
+    pub remarks: Collections,
+    /// Nothing has been allocated since the last pause.
+    is_fresh: bool,
 }
 
 impl State {
@@ -41,18 +44,22 @@ impl State {
             allocated,
             young: self.young,
             full: self.full,
+            remarks: self.remarks,
         }
     }
 }
 
 /// The Java heap. It lives at fixed addresses, so a process has one at a time.
 pub struct Heap {
+    /// The garbage-first collector's. It comes first, so that its thread ends before the memory goes.
+    background: Option<Background>,
     state: Mutex<State>,
     /// Bytes that retired buffers left unused, not yet taken off the counts in `state`.
     unused: AtomicUsize,
     /// Each pinned object, with its count.
     pins: Mutex<BTreeMap<ObjectRef, usize>>,
     workers: Workers,
+    collector: Collector,
     verify: bool,
 }
 
@@ -74,13 +81,22 @@ impl Heap {
             layouts: ObjectLayouts::default(),
             young: Collections::default(),
             full: Collections::default(),
+            remarks: Collections::default(),
+            is_fresh: true,
         };
-        let workers = Workers::new(match config.collector {
-            Collector::Serial => Some(1),
-            Collector::Parallel => config.workers,
-        });
+        let background = (config.collector == Collector::GarbageFirst).then(|| Background::new(config.background_thread));
+        let threads = if config.collector == Collector::Serial { Some(1) } else { config.workers };
+        let workers = Workers::new(threads, background.as_ref().map(Background::is_in_kernel));
         let (unused, pins) = Default::default();
-        Ok(Heap { state: Mutex::new(state), unused, pins, workers, verify: config.verify })
+        Ok(Heap {
+            background,
+            state: Mutex::new(state),
+            unused,
+            pins,
+            workers,
+            collector: config.collector,
+            verify: config.verify,
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -89,6 +105,15 @@ impl Heap {
         state.spaces.bytes.eden -= unused;
         state.spaces.allocated -= unused as u64;
         state
+    }
+
+    /// The state, for an allocation. It fails when marking needs a pause, but never for the first allocation after
+    /// one, which was promised room.
+    fn state_for(&self, bytes: usize) -> Option<MutexGuard<'_, State>> {
+        let Some(background) = &self.background else { return Some(self.state()) };
+        background.assist(bytes);
+        let mut state = self.state();
+        (std::mem::take(&mut state.is_fresh) || !background.wants_pause()).then_some(state)
     }
 
     /// To be called before the first collection that meets a mirror or a reference object.
@@ -107,20 +132,20 @@ impl Heap {
             return Some(address);
         }
         if tlab.is_worth_keeping() {
-            let claim = self.state().spaces.claim_eden(size, size)?;
+            let claim = self.state_for(size)?.spaces.claim_eden(size, size)?;
             if !claim.is_zeroed {
                 memory::set(claim.range.clone(), 0);
             }
             tlab.count(size);
             return Some(Address(claim.range.start));
         }
-        let claim = self.state().spaces.claim_eden(size, tlab.next_claim())?;
+        let claim = self.state_for(tlab.next_claim())?.spaces.claim_eden(size, tlab.next_claim())?;
         self.unused.fetch_add(tlab.refill(claim), Relaxed);
         tlab.extend_and_allocate(size)
     }
 
     fn allocate_large(&self, size: usize, fixed: bool) -> Option<Address> {
-        let taken = self.state().spaces.take_large(size, fixed)?;
+        let taken = self.state_for(size)?.spaces.take_large(size, fixed)?;
         let start = taken.first.start();
         for region in taken.stale {
             memory::set(region.start()..region.range().end.min(start + size), 0);
@@ -161,6 +186,10 @@ impl Heap {
         Kind::at(object.address()).is_young()
     }
 
+    pub fn collector(&self) -> Collector {
+        self.collector
+    }
+
     pub fn usage(&self) -> Usage {
         self.state().usage()
     }
@@ -174,6 +203,14 @@ impl Heap {
     pub unsafe fn collect(&self, request: Request, roots: &mut dyn Roots) -> Outcome {
         let pinned = lock(&self.pins).keys().copied().collect();
         let collection = Collection { roots, pinned, workers: &self.workers, references: Vec::new() };
-        collection.run(&mut self.state(), request, self.verify)
+        let run = |cycle: Option<&mut _>| {
+            let mut state = self.state();
+            state.is_fresh = true;
+            collection.run(&mut state, cycle, request, self.verify)
+        };
+        match &self.background {
+            Some(background) => background.visit(|cycle| run(Some(cycle))),
+            None => run(None),
+        }
     }
 }

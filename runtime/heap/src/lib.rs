@@ -20,7 +20,7 @@ mod tlab;
 mod usage;
 
 pub use cards::{write_barrier, write_barrier_range};
-pub use collect::{Outcome, Request};
+pub use collect::{Outcome, Pause, Request};
 pub use config::{Collector, Config, ConfigError};
 pub use encoding::Encoding;
 pub use heap::Heap;

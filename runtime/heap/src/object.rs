@@ -30,6 +30,13 @@ pub enum ShapeKind {
     Mirror,
 }
 
+impl ShapeKind {
+    /// Whether it is a `java.lang.ref.Reference`.
+    pub(crate) fn is_reference(self) -> bool {
+        matches!(self, Self::SoftReference | Self::WeakReference | Self::FinalReference | Self::PhantomReference)
+    }
+}
+
 /// The start of the record that a class id points at, which lies in `METADATA_START..METADATA_END`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -180,13 +187,13 @@ pub(crate) struct Field(pub usize);
 impl Field {
     #[inline]
     pub fn load(self, encoding: Encoding) -> usize {
-        // SAFETY: a field is derived from an object and its shape, and one worker at a time handles it.
-        encoding.decode(unsafe { (self.0 as *const u32).read() })
+        // SAFETY: a field is derived from an object and its shape. The program may be storing to it meanwhile.
+        encoding.decode(unsafe { AtomicU32::from_ptr(self.0 as *mut u32) }.load(Ordering::Relaxed))
     }
 
     #[inline]
     pub fn store(self, encoding: Encoding, address: usize) {
-        // SAFETY: as in `load`.
+        // SAFETY: as in `load`. The program is stopped, and one worker at a time handles the field.
         unsafe { (self.0 as *mut u32).write(encoding.encode(address)) }
     }
 }

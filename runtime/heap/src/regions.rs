@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use crate::layout::{CARD_SUMMARY, HEAP_LIMIT, HEAP_START, SUMMARY_SHIFT};
 use crate::memory::{self, MB, Mapping};
-use crate::{cards, starts};
+use crate::{ObjectRef, cards, starts};
 
 /// A region is what one byte of the card summary covers.
 pub(crate) const REGION_SIZE: usize = 1 << SUMMARY_SHIFT;
@@ -38,6 +38,8 @@ pub(crate) enum Kind {
     /// Being evacuated.
     Condemned,
     CondemnedLarge,
+    /// An old region in a mixed collection.
+    CondemnedOld,
 }
 
 impl Kind {
@@ -56,6 +58,7 @@ impl Kind {
         self >= Kind::Condemned
     }
 
+    #[inline]
     pub fn is_old(self) -> bool {
         (Kind::Old..=Kind::FixedLarge).contains(&self)
     }
@@ -101,6 +104,11 @@ impl Region {
     /// How many regions go together with this one: more than one only for a large object.
     pub fn extent(self) -> usize {
         1 + (self.0 + 1..).take_while(|&index| Region(index).kind() == Kind::LargeTail).count()
+    }
+
+    /// Whether one of some objects, which are in address order, starts here.
+    pub fn holds_any(self, objects: &[ObjectRef]) -> bool {
+        objects.binary_search_by_key(&self, |object| Region::containing(object.address())).is_ok()
     }
 
     #[inline]
@@ -190,6 +198,11 @@ impl Regions {
         self.frontier.start()
     }
 
+    /// No object will ever lie at or above this address.
+    pub fn reserved_end(&self) -> usize {
+        self.heap.range().end
+    }
+
     /// The regions in use in address order, a large object by its first.
     pub fn in_use(&self) -> impl Iterator<Item = Region> + use<> {
         (Region::containing(HEAP_START).0..self.frontier.0).map(Region).filter(|region| region.kind() > Kind::LargeTail)
@@ -204,18 +217,35 @@ impl Regions {
             return Some(region);
         }
         let warm = (placement == Placement::Warm).then(|| first_run(self.warm.iter().copied(), count)).flatten();
-        let unused = (self.frontier.0..Region::containing(self.heap.range().end).0).map(Region);
-        warm.or_else(|| first_run(self.free.iter().copied().chain(unused), count))
+        warm.or_else(|| first_run(self.free.iter().copied().chain(self.unused()), count))
+    }
+
+    fn commit_below(&mut self, end: usize) -> Option<()> {
+        if end > self.committed_end {
+            // The call may have to wait for another thread's page fault, so a big heap takes big steps.
+            let committed_end = (end + (end - HEAP_START) / 2).next_multiple_of(COMMIT_STEP).min(self.heap.range().end);
+            self.heap.commit(self.committed_end..committed_end).then_some(())?;
+            self.committed_end = committed_end;
+        }
+        Some(())
+    }
+
+    /// Those of the next `count` regions to be taken that are not known to be backed by memory.
+    pub fn next_cold(&mut self, count: usize) -> Vec<Region> {
+        let missing = count.min(self.limit - self.used).saturating_sub(self.warm.len());
+        let cold = self.free.difference(&self.warm).copied().chain(self.unused());
+        let cold: Vec<Region> = if missing == 0 { Vec::new() } else { cold.take(missing).collect() };
+        cold.last().and_then(|last| self.commit_below(last.range().end)).map_or_else(Vec::new, |()| cold)
+    }
+
+    fn unused(&self) -> impl Iterator<Item = Region> + use<> {
+        (self.frontier.0..Region::containing(self.heap.range().end).0).map(Region)
     }
 
     pub fn take(&mut self, kind: Kind, count: usize, placement: Placement) -> Option<Taken> {
         let first = self.find(kind, count, placement)?;
         let end = first.span(count).end;
-        if end > self.committed_end {
-            let committed_end = end.next_multiple_of(COMMIT_STEP).min(self.heap.range().end);
-            self.heap.commit(self.committed_end..committed_end).then_some(())?;
-            self.committed_end = committed_end;
-        }
+        self.commit_below(end)?;
         self.frontier = self.frontier.max(Region::containing(end));
         self.free_in_fixed_area.pop_if(|region| *region == first);
         self.used += count;
@@ -244,9 +274,14 @@ impl Regions {
         }
     }
 
+    /// How many regions are backed by memory.
+    pub fn resident(&self) -> usize {
+        self.used + self.warm.len()
+    }
+
     /// Returns free memory to the system, from the top down, until at most `resident` regions are backed.
     pub fn trim(&mut self, resident: usize) {
-        let mut excess = (self.used + self.warm.len()).saturating_sub(resident).min(self.warm.len());
+        let mut excess = self.resident().saturating_sub(resident).min(self.warm.len());
         while let Some(&last) = self.warm.last().filter(|_| excess > 0) {
             let adjacent = self.warm.iter().rev().zip(0..excess).take_while(|(region, back)| region.0 + back == last.0);
             let count = adjacent.count();

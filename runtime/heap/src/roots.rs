@@ -19,8 +19,11 @@ pub trait Roots {
     /// `SoftReference.clock`, in milliseconds.
     fn soft_clock(&self) -> i64;
 
-    /// Starts the marking of a full collection. To unload classes, report the strong slots except those that a class
-    /// loader owns, and report these from `class_reached` and `mirror_reached` once the loader proves to be alive.
+    /// Starts a marking. To unload classes, report the strong slots except those that a class loader owns, and report
+    /// these from `class_reached` and `mirror_reached` once the loader proves to be alive.
+    ///
+    /// The garbage-first collector may break off, let the program run, and start again. So each call must forget which
+    /// loaders were reached: the heap repeats all that it has found.
     fn unconditional(&mut self, visit: &mut dyn FnMut(Slot)) {
         self.strong(false, visit);
     }

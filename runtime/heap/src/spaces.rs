@@ -100,6 +100,10 @@ impl Spaces {
         self.regions.used() - self.eden_regions
     }
 
+    pub fn eden_regions(&self) -> usize {
+        self.eden_regions
+    }
+
     pub fn eden_is_spent(&self) -> bool {
         self.eden_regions >= self.budget.eden
     }
@@ -198,9 +202,14 @@ impl Spaces {
     /// Forgets every partly filled region, before a full collection lays the heap out anew.
     pub fn close_all(&mut self) {
         self.take_young();
+        self.close_old();
+        cards::take_summarised(self.regions.end());
+    }
+
+    /// Forgets the free space in old regions, before they are swept.
+    pub fn close_old(&mut self) {
         self.old = Buffer::default();
         self.fixed_gaps.clear();
-        cards::take_summarised(self.regions.end());
     }
 
     /// Makes the open old region walkable. Promotion resumes on a new card, so that the worker that cleans a card and

@@ -53,18 +53,26 @@ pub(crate) fn fill(range: Range<usize>) {
     }
 }
 
+/// Where the object or filler begins that covers the first byte of an old card.
+#[inline]
+pub(crate) fn covering(card: usize) -> usize {
+    let mut region = Region::containing(card);
+    if matches!(region.kind(), Kind::Old | Kind::Fixed) {
+        return region.start() + usize::from(entry(card).load(Relaxed)) * UNIT;
+    }
+    while region.kind() == Kind::LargeTail {
+        region = Region::containing(region.start() - usize::from(entry(region.start()).load(Relaxed)) * REGION_SIZE);
+    }
+    region.start()
+}
+
 /// Visits the objects that overlap `cards`, which lie in one old region.
 #[inline]
 pub(crate) fn for_each_object(cards: Range<usize>, mut visit: impl FnMut(ObjectRef)) {
-    let mut region = Region::containing(cards.start);
-    if !matches!(region.kind(), Kind::Old | Kind::Fixed) {
-        while region.kind() == Kind::LargeTail {
-            region =
-                Region::containing(region.start() - usize::from(entry(region.start()).load(Relaxed)) * REGION_SIZE);
-        }
-        return visit(ObjectRef::at(region.start()));
+    let mut address = covering(cards.start);
+    if Kind::at(address).is_large() {
+        return visit(ObjectRef::at(address));
     }
-    let mut address = region.start() + usize::from(entry(cards.start).load(Relaxed)) * UNIT;
     while address < cards.end {
         let object = ObjectRef::at(address);
         if object.class_id() == FILLER {

@@ -16,6 +16,13 @@ pub struct Collections {
     pub time: Duration,
 }
 
+impl Collections {
+    pub(crate) fn add(&mut self, pause: Duration) {
+        self.count += 1;
+        self.time += pause;
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     pub eden: Pool,
@@ -24,8 +31,10 @@ pub struct Usage {
     pub max: usize,
     /// Bytes allocated since the start. A thread's buffer counts in full until it is retired.
     pub allocated: u64,
+    /// Mixed collections count as young.
     pub young: Collections,
     pub full: Collections,
+    pub remarks: Collections,
 }
 
 impl Usage {

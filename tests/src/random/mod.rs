@@ -29,7 +29,7 @@ enum Breadth {
     Essential,
     /// Also from the cache.
     Usual,
-    /// Also under `-Xcomp`.
+    /// Also under `-Xcomp`, and under each collector.
     Full,
 }
 
@@ -60,7 +60,10 @@ fn runs(breadth: Breadth) -> Vec<Vec<String>> {
     runs.push(Mode::Interpreted.options(PERIODS));
     runs.push(early(&[Mode::Default], &["-Xbatch", "-Xshare:off"]));
     runs.push(early(&[Mode::StressGc, Mode::StressDeopt], &[]));
-    runs.extend((breadth == Breadth::Full).then(|| Mode::Compiled.options(PERIODS)));
+    if breadth == Breadth::Full {
+        runs.push(Mode::Compiled.options(PERIODS));
+        runs.extend([Mode::Serial, Mode::Parallel, Mode::GarbageFirst].map(|mode| early(&[mode], &[])));
+    }
     runs
 }
 

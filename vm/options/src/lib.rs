@@ -32,7 +32,7 @@ pub use environment::Environment;
 pub use error::{Stream, UsageError};
 pub use help::{extra_help, help, markdown_reference};
 pub use jdk::{Jdk, JdkError, RELEASES};
-pub use logging::LogOutput;
+pub use logging::{Decorator, Decorators, LogOutput};
 pub use options::{
     Action, Collector, CompilerOptions, ExecutionMode, HeapOptions, Main, MethodPattern, Options, Verification,
     VersionStyle,

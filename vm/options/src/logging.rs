@@ -13,6 +13,54 @@ pub enum LogOutput {
     File(PathBuf),
 }
 
+/// What may stand in brackets at the start of a line, in the order in which it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decorator {
+    Time,
+    UtcTime,
+    Uptime,
+    TimeMillis,
+    UptimeMillis,
+    UptimeNanos,
+    Pid,
+    Tid,
+    Level,
+    Tags,
+}
+
+const DECORATOR_NAMES: [(Decorator, [&str; 2]); 10] = [
+    (Decorator::Time, ["time", "t"]),
+    (Decorator::UtcTime, ["utctime", "utc"]),
+    (Decorator::Uptime, ["uptime", "u"]),
+    (Decorator::TimeMillis, ["timemillis", "tm"]),
+    (Decorator::UptimeMillis, ["uptimemillis", "um"]),
+    (Decorator::UptimeNanos, ["uptimenanos", "un"]),
+    (Decorator::Pid, ["pid", "p"]),
+    (Decorator::Tid, ["tid", "ti"]),
+    (Decorator::Level, ["level", "l"]),
+    (Decorator::Tags, ["tags", "tg"]),
+];
+
+/// The decorators that were chosen for each output. The last choice counts.
+#[derive(Clone, Debug, Default)]
+pub struct Decorators(Vec<(LogOutput, Vec<Decorator>)>);
+
+impl Decorators {
+    pub fn of(&self, output: &LogOutput) -> &[Decorator] {
+        let chosen = self.0.iter().rfind(|(other, _)| other == output);
+        chosen.map_or(&[Decorator::Uptime, Decorator::Level, Decorator::Tags], |(_, decorators)| decorators)
+    }
+}
+
+fn decorate(options: &mut Options, output: &LogOutput, list: &str) {
+    let asked: Vec<&str> = list.split(',').filter(|&name| name != "none").collect();
+    for name in asked.iter().filter(|name| !DECORATOR_NAMES.iter().any(|(_, names)| names.contains(name))) {
+        options.warn(format_args!("Ignoring the log decorator '{name}', which Merapi does not have"));
+    }
+    let chosen = DECORATOR_NAMES.iter().filter(|(_, names)| names.iter().any(|name| asked.contains(name)));
+    options.log_decorators.0.push((output.clone(), chosen.map(|&(decorator, _)| decorator).collect()));
+}
+
 /// `-verbose[:class|gc]`
 pub(crate) fn verbose(options: &mut Options, subsystem: Value) -> Outcome {
     match subsystem.text.to_str() {
@@ -35,6 +83,7 @@ pub(crate) fn configure(options: &mut Options, configuration: Value) -> Outcome 
         "stderr" => LogOutput::Stderr,
         file => LogOutput::File(file.strip_prefix("file=").unwrap_or(file).trim_matches('"').into()),
     };
+    parts.next().filter(|list| !list.is_empty()).inspect(|list| decorate(options, &output, list));
     let mut understood = false;
     for selection in selections.split(',') {
         let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));

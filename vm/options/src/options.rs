@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::assertions::Assertions;
 use crate::error::Stream;
-use crate::logging::LogOutput;
+use crate::logging::{Decorators, LogOutput};
 use crate::properties::Properties;
 use crate::table::ToolOptions;
 
@@ -58,6 +58,7 @@ pub struct Options {
     /// `-Xshare`.
     pub uses_cache: bool,
     pub gc_log: Option<LogOutput>,
+    pub log_decorators: Decorators,
 }
 
 impl Default for Options {
@@ -96,6 +97,7 @@ impl Default for Options {
             cache_log: None,
             uses_cache: true,
             gc_log: None,
+            log_decorators: Decorators::default(),
         }
     }
 }
@@ -171,6 +173,9 @@ pub enum Verification {
 pub enum Collector {
     Serial,
     Parallel,
+    GarbageFirst,
+    /// The name of another of HotSpot's collectors. The garbage-first one stands in, with a short pause target.
+    LowPause(&'static str),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -184,6 +189,9 @@ pub struct HeapOptions {
     /// 0 to 16, where 16 means never by age.
     pub max_tenuring_threshold: Option<u8>,
     pub initial_tenuring_threshold: Option<u8>,
+    pub pause_target_millis: Option<u32>,
+    pub parallel_threads: Option<u32>,
+    pub concurrent_threads: Option<u32>,
     /// Collect at every Nth allocation; N is positive.
     pub stress: Option<u32>,
     pub verify: bool,

@@ -6,13 +6,14 @@ use std::os::unix::ffi::OsStrExt;
 use crate::argument_file;
 use crate::environment::{Environment, split_words};
 use crate::error::{Outcome, UsageError};
-use crate::options::{HeapOptions, Options};
+use crate::options::{Collector, HeapOptions, Options};
 use crate::table::{self, Form};
 use crate::text::Text;
 use crate::value::Value;
 
 pub const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 pub const IGNORE_UNRECOGNIZED: &str = "-XX:+IgnoreUnrecognizedVMOptions";
+const LOW_PAUSE_MILLIS: u32 = 5;
 
 pub fn read(from_launcher: Vec<OsString>, environment: &Environment, options: &mut Options) -> Outcome {
     let first = variable("JAVA_TOOL_OPTIONS", environment.java_tool_options.as_deref(), options)?;
@@ -34,7 +35,14 @@ pub fn read(from_launcher: Vec<OsString>, environment: &Environment, options: &m
             options.vm_arguments.push(argument);
         }
     }
-    check_heap(&options.heap)
+    check_heap(&options.heap)?;
+    if let Some(Collector::LowPause(name)) = options.heap.collector() {
+        let target = *options.heap.pause_target_millis.get_or_insert(LOW_PAUSE_MILLIS);
+        options.warn(format_args!(
+            "Using the garbage-first collector with a pause target of {target} ms in place of {name}"
+        ));
+    }
+    Ok(())
 }
 
 fn variable(name: &str, text: Option<&OsStr>, options: &mut Options) -> Outcome<Vec<OsString>> {
@@ -94,6 +102,9 @@ fn check_heap(heap: &HeapOptions) -> Outcome {
         (Some(initial), _) if initial < 1 << 20 => "Too small initial heap",
         (Some(initial), Some(maximum)) if initial > maximum => {
             "Initial heap size set to a larger value than the maximum heap size"
+        }
+        _ if heap.max_tenuring_threshold.is_some_and(|maximum| heap.initial_tenuring_threshold > Some(maximum)) => {
+            "InitialTenuringThreshold must be less than or equal to MaxTenuringThreshold"
         }
         _ if heap.collectors.len() > 1 => "Multiple garbage collectors selected",
         _ => return Ok(()),

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use merapi_options::{
-    Action, Collector, Environment, ExecutionMode, LogOutput, Main, Options, Stream, UsageError, Verification,
+    Action, Collector, Decorator, Environment, ExecutionMode, LogOutput, Main, Options, Stream, UsageError, Verification,
     VersionStyle, extra_help, help, markdown_reference, parse,
 };
 
@@ -99,10 +99,30 @@ fn vm_options_set_their_fields() {
     assert_eq!((options.thread_stack_size, options.max_stack_trace_depth), (Some(512 << 10), None));
     assert_eq!(options.verification, Verification::None);
     assert_eq!(options.gc_log, Some(LogOutput::File("gc.log".into())));
+    assert_eq!(options.log_decorators.of(&LogOutput::File("gc.log".into())), [Decorator::Time]);
     assert_eq!(options.class_log, Some(LogOutput::Stdout));
     assert_eq!(options.boot_class_path.len(), 2);
     assert_eq!(property(&options, "sun.nio.MaxDirectMemorySize"), "1048576");
     assert!(options.notices.is_empty());
+}
+
+#[test]
+fn collectors_with_short_pauses_have_a_stand_in() {
+    for flag in ["UseZGC", "UseShenandoahGC", "UseConcMarkSweepGC"] {
+        let options = accept(&format!("-XX:+{flag} Main"));
+        assert_eq!((options.heap.pause_target_millis, options.notices.len()), (Some(5), 1));
+        assert!(options.notices[0].contains("garbage-first collector with a pause target of 5 ms"));
+    }
+    assert_eq!(accept("-XX:MaxGCPauseMillis=2 -XX:+UseZGC Main").heap.pause_target_millis, Some(2));
+    assert!(refuse("-XX:+UseZGC -XX:+UseG1GC Main").message.contains("Multiple garbage collectors"));
+}
+
+#[test]
+fn the_first_tenuring_threshold_may_not_pass_the_last() {
+    assert_eq!(accept("-XX:MinTenuringThreshold=3 Main").heap.initial_tenuring_threshold, Some(3));
+    assert!(
+        refuse("-XX:MinTenuringThreshold=3 -XX:MaxTenuringThreshold=2 Main").message.contains("MaxTenuringThreshold")
+    );
 }
 
 #[test]

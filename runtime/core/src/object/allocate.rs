@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering, fence};
 
 use merapi_classfile::descriptor::BasicType;
 use merapi_heap::layout::{ARRAY_BASE, ARRAY_LENGTH_OFFSET, HEADER_SIZE};
-use merapi_heap::{Address, Request, Tlab, write_barrier};
+use merapi_heap::{Address, Collector, Request, Tlab, write_barrier};
 
 use super::{Obj, Primitive, array};
 use crate::memory::collection;
@@ -90,7 +90,12 @@ impl Thread {
         if self.is_stress_due() {
             self.allocation.since_stress_collection = 0;
             // Most stress collections are young, as most real ones are.
-            let request = if collection::count() % 32 == 31 { Request::Full } else { Request::Young };
+            let request = match (vm().heap.collector(), collection::count()) {
+                (Collector::GarbageFirst, count) if count % 128 == 127 => Request::Full,
+                (Collector::GarbageFirst, count) if count % 4 == 1 => Request::Marking,
+                (Collector::Serial | Collector::Parallel, count) if count % 32 == 31 => Request::Full,
+                _ => Request::Young,
+            };
             collection::collect(self, request);
         }
         let seen = collection::count();

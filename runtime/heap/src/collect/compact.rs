@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Collection;
-use super::marks::{Block, Marks};
+use super::marks::Marks;
 use super::workers::Patience;
 use crate::object::EVERYWHERE;
 use crate::regions::{Kind, Placement, REGION_SIZE, Region, Regions};
@@ -83,8 +83,7 @@ impl Plan {
         let mut movable_large = Vec::new();
         for region in regions.in_use().collect::<Vec<_>>() {
             let kind = region.kind();
-            let live: usize = plan.marks.blocks(region).iter().map(Block::live_bytes).sum();
-            let is_pinned = pinned.binary_search_by_key(&region, |object| Region::containing(object.address())).is_ok();
+            let (live, is_pinned) = (plan.marks.live_bytes_in(region), region.holds_any(pinned));
             if live == 0 {
                 regions.release(region);
             } else if kind == Kind::Fixed {
@@ -183,7 +182,7 @@ impl Plan {
 
     fn slide(&self, source: Region) {
         let mut writable = source;
-        self.marks.for_each_live(source, |object, size| {
+        self.marks.for_each_live(source.range(), |object, size| {
             let address = self.marks.destination(object.address());
             let region = Region::containing(address);
             if region != writable && region != source {
@@ -201,18 +200,11 @@ impl Plan {
         self.occupied[source.index()].store(false, Ordering::Release);
     }
 
-    fn sweep(&self, region: Region, mut found_gap: impl FnMut(Range<usize>)) {
-        let mut fill = |gap: Range<usize>| {
-            starts::fill(gap.clone());
-            found_gap(gap);
-        };
-        let mut end = region.start();
-        self.marks.for_each_live(region, |object, size| {
-            fill(end..object.address());
-            end = object.address() + size;
+    fn sweep(&self, region: Region, found_gap: impl FnMut(Range<usize>)) {
+        let keep = |object: ObjectRef, size| {
             starts::record(object.address(), size);
             self.update_fields(object, EVERYWHERE);
-        });
-        fill(end..region.range().end);
+        };
+        self.marks.sweep(region, keep, found_gap);
     }
 }

@@ -1,18 +1,20 @@
-//! The side table of a full collection: which objects are alive, and where each of them goes.
+//! The side table of a marking: which objects are alive, and where each of them goes.
 //!
 //! The objects that start in one 512-byte block move together. The block has a bit for each word that they cover in
 //! it, so an object's new address is the block's destination plus a count of bits: one cache line of the table, and no
 //! word of the object.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use crate::layout::HEAP_START;
 use crate::memory::{MB, Table, Zeroed};
 use crate::regions::{REGION_SIZE, Region};
-use crate::{Encoding, ObjectRef};
+use crate::{Encoding, ObjectRef, starts};
 
 const WORD: usize = 8;
 const BLOCK_WORDS: usize = 64;
+/// The same as a card.
 const BLOCK_SIZE: usize = WORD * BLOCK_WORDS;
 
 pub(super) struct Block {
@@ -74,6 +76,28 @@ impl Marks {
         &self.blocks[(region.start() - HEAP_START) / BLOCK_SIZE..][..REGION_SIZE / BLOCK_SIZE]
     }
 
+    /// Where the marks of a part of the heap are.
+    pub fn memory_of(&self, heap: Range<usize>) -> Range<usize> {
+        let [start, last] = [heap.start, heap.end - 1].map(|address| std::ptr::from_ref(self.block(address)).addr());
+        start..last
+    }
+
+    /// Bytes of the live objects that start in a region.
+    pub fn live_bytes_in(&self, region: Region) -> usize {
+        self.blocks(region).iter().map(Block::live_bytes).sum()
+    }
+
+    /// Unmarks the objects that start in a region, and returns their bytes.
+    pub fn clear(&self, region: Region) -> usize {
+        let mut bytes = 0;
+        for block in self.blocks(region).iter().filter(|block| block.words.load(Relaxed) != 0) {
+            bytes += block.live_bytes();
+            block.words.store(0, Relaxed);
+            block.overhang.store(0, Relaxed);
+        }
+        bytes
+    }
+
     #[inline(always)]
     pub fn is_marked(&self, address: usize) -> bool {
         self.block(address).words.load(Relaxed) >> word_in_block(address) & 1 != 0
@@ -98,11 +122,11 @@ impl Marks {
         true
     }
 
-    /// Visits a region's live objects in address order, with their sizes. `visit` may move the object down.
+    /// Visits the live objects that start in whole blocks, in order, with their sizes. `visit` may move the object down.
     #[inline]
-    pub fn for_each_live(&self, region: Region, mut visit: impl FnMut(ObjectRef, usize)) {
-        for (block, start) in self.blocks(region).iter().zip(region.range().step_by(BLOCK_SIZE)) {
-            let mut words = block.words.load(Relaxed);
+    pub fn for_each_live(&self, blocks: Range<usize>, mut visit: impl FnMut(ObjectRef, usize)) {
+        for start in blocks.step_by(BLOCK_SIZE) {
+            let mut words = self.block(start).words.load(Relaxed);
             while words != 0 {
                 let first = words.trailing_zeros() as usize;
                 let object = ObjectRef::at(start + first * WORD);
@@ -111,6 +135,36 @@ impl Marks {
                 visit(object, size);
             }
         }
+    }
+
+    /// Visits the live objects that overlap some cards of one old region, and reads no other.
+    pub fn for_each_live_on(&self, cards: Range<usize>, mut visit: impl FnMut(ObjectRef)) {
+        let first = starts::covering(cards.start);
+        if first < cards.start && self.is_marked(first) {
+            visit(ObjectRef::at(first));
+        }
+        self.for_each_live(cards, |object, _| visit(object));
+    }
+
+    /// Visits a region's live objects, and overwrites the gaps between them with fillers.
+    #[inline]
+    pub fn sweep(
+        &self,
+        region: Region,
+        mut visit: impl FnMut(ObjectRef, usize),
+        mut found_gap: impl FnMut(Range<usize>),
+    ) {
+        let mut fill = |gap: Range<usize>| {
+            starts::fill(gap.clone());
+            found_gap(gap);
+        };
+        let mut end = region.start();
+        self.for_each_live(region.range(), |object, size| {
+            fill(end..object.address());
+            end = object.address() + size;
+            visit(object, size);
+        });
+        fill(end..region.range().end);
     }
 
     pub fn set_destination(&self, block: &Block, address: usize) {

@@ -1,6 +1,7 @@
 //! One stop of the world: chooses the collections that a request needs, runs them, and resizes the heap.
 
 mod compact;
+mod cycle;
 mod mark;
 mod marks;
 mod references;
@@ -12,12 +13,17 @@ mod young;
 use std::time::{Duration, Instant};
 
 use compact::Effort;
+pub(crate) use cycle::{Background, Cycle};
 use references::Discovery;
 pub(crate) use workers::Workers;
+use young::{Report, Scope};
 
 use crate::heap::State;
 use crate::regions::{LARGEST_SMALL_OBJECT, REGION_SIZE};
 use crate::{ObjectRef, Roots, Slot, Usage};
+
+/// The regions that a pause with a target gives back to the system at most.
+const PACED_TRIM: usize = 16;
 
 /// Why the world was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +35,49 @@ pub enum Request {
     },
     /// A young collection, followed by a full one only if it runs out of room.
     Young,
+    /// Dead classes are to be found. The garbage-first collector takes the next step of a cycle, the others collect all.
+    Marking,
     Full,
     /// An allocation still fails: clear soft references and move everything that can move.
     LastResort {
         size: usize,
     },
+}
+
+impl Request {
+    fn has_room(self, state: &State) -> bool {
+        match self {
+            Request::Allocation { size, fixed } => state.spaces.has_room_for(size, fixed),
+            // A fixed object needs no more than a young one does.
+            Request::LastResort { size } => state.spaces.has_room_for(size, false),
+            _ => true,
+        }
+    }
+
+    /// The regions of a large object that waits to be allocated.
+    fn pending_regions(self) -> usize {
+        match self {
+            Request::Allocation { size, .. } | Request::LastResort { size } if size > LARGEST_SMALL_OBJECT => {
+                size.div_ceil(REGION_SIZE)
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// What was done while the world was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Young,
+    /// A young collection, and the start of marking in the background.
+    ConcurrentStart,
+    /// An attempt to finish that marking. No object has moved.
+    Remark {
+        finished: bool,
+    },
+    /// A young collection that took some old regions too.
+    Mixed,
+    Full,
 }
 
 #[derive(Debug)]
@@ -45,6 +89,7 @@ pub struct Outcome {
     pub references: Vec<ObjectRef>,
     /// Whether the whole heap was collected.
     pub full: bool,
+    pub kind: Pause,
     pub before: Usage,
     pub after: Usage,
     pub pause: Duration,
@@ -61,40 +106,49 @@ pub(crate) struct Collection<'a> {
 }
 
 impl Collection<'_> {
-    pub fn run(mut self, state: &mut State, request: Request, verify: bool) -> Outcome {
+    /// Only the garbage-first collector has a cycle.
+    pub fn run(mut self, state: &mut State, mut cycle: Option<&mut Cycle>, request: Request, verify: bool) -> Outcome {
         let (started, before) = (Instant::now(), state.usage());
         if verify {
-            verify::check(&state.spaces, &mut self, "before");
+            verify::check(&state.spaces, cycle.as_deref().and_then(Cycle::unswept), &mut self, "before");
         }
-        let has_room = |state: &State| match request {
-            Request::Allocation { size, fixed } => state.spaces.has_room_for(size, fixed),
-            // A fixed object needs no more than a young one does.
-            Request::LastResort { size } => state.spaces.has_room_for(size, false),
-            Request::Young | Request::Full => true,
+        let partial = match &mut cycle {
+            Some(cycle) => cycle.pause(&mut self, state, request),
+            None => self.try_young(state, request),
         };
-        let spaces = &state.spaces;
-        let try_young = match request {
-            Request::Allocation { .. } => {
-                !state.policy.full_collection_is_due(spaces.retained_regions(), spaces.regions.used(), spaces.budget)
-            }
-            _ => request == Request::Young,
-        };
-        let full = !(try_young && self.collect_young(state) && has_room(state));
+        let kind = partial.filter(|_| request.has_room(state)).unwrap_or(Pause::Full);
+        let full = kind == Pause::Full;
         if full {
+            cycle.iter_mut().for_each(|cycle| cycle.abandon());
             self.collect_full(state, request);
         }
-        let is_allocation = !matches!(request, Request::Young | Request::Full);
-        let satisfied = has_room(state) && !(is_allocation && full && state.policy.is_thrashing());
+        let is_allocation = matches!(request, Request::Allocation { .. } | Request::LastResort { .. });
+        let satisfied = request.has_room(state) && !(is_allocation && full && state.policy.is_thrashing());
         if !satisfied && matches!(request, Request::LastResort { .. }) {
             state.policy.forgive_thrashing();
         }
         let regions = &mut state.spaces.regions;
-        regions.trim(state.policy.resident_limit(regions.used(), request == Request::Full));
+        let limit = state.policy.resident_limit(regions.used(), request == Request::Full);
+        let is_paced = cycle.is_some() && !full;
+        regions.trim(if is_paced { limit.max(regions.resident().saturating_sub(PACED_TRIM)) } else { limit });
         if verify {
             regions.poison_free();
-            verify::check(&state.spaces, &mut self, "after");
+            verify::check(&state.spaces, cycle.as_deref().and_then(Cycle::unswept), &mut self, "after");
         }
-        Outcome { satisfied, references: self.references, full, before, after: state.usage(), pause: started.elapsed() }
+        let (references, after, pause) = (self.references, state.usage(), started.elapsed());
+        Outcome { satisfied, references, full, kind, before, after, pause }
+    }
+
+    fn try_young(&mut self, state: &mut State, request: Request) -> Option<Pause> {
+        let State { spaces, policy, .. } = state;
+        let is_enough = match request {
+            Request::Allocation { .. } => {
+                !policy.old_is_outgrown(spaces.retained_regions(), spaces.budget)
+                    && !policy.is_too_full_to_evacuate(spaces.regions.used())
+            }
+            _ => request == Request::Young,
+        };
+        is_enough.then(|| self.collect_young(state, Scope::default(), Instant::now()))?.map(|_| Pause::Young)
     }
 
     fn visit_all_roots(&mut self, visit: &mut dyn FnMut(Slot)) {
@@ -107,21 +161,19 @@ impl Collection<'_> {
         Discovery::new(state.layouts, (!clear_soft).then(|| self.roots.soft_clock().saturating_sub(lifetime)))
     }
 
-    /// False if there was no room for every survivor.
-    fn collect_young(&mut self, state: &mut State) -> bool {
-        let started = Instant::now();
+    /// `None` if there was no room for every survivor.
+    fn collect_young(&mut self, state: &mut State, scope: Scope, started: Instant) -> Option<Report> {
         let (discovery, eden_was_spent) = (self.discovery(state, false), state.spaces.eden_is_spent());
         let State { spaces, policy, young, .. } = state;
-        let report = young::collect(spaces, self, discovery, policy.tenuring_threshold());
+        let report = young::collect(spaces, self, discovery, policy.tenuring_threshold(), scope);
         let pause = started.elapsed();
         // A collection that came early says nothing about what a full eden costs.
         if eden_was_spent {
-            policy.after_young(&report.ages, spaces.budget, spaces.regions.used(), pause);
+            policy.after_young(&report.ages, report.kept_young(), spaces.budget, spaces.regions.used(), pause);
         }
         spaces.budget = policy.budget(spaces.regions.used());
-        young.count += 1;
-        young.time += pause;
-        !report.ran_out_of_room
+        young.add(pause);
+        (!report.ran_out_of_room).then_some(report)
     }
 
     fn collect_full(&mut self, state: &mut State, request: Request) {
@@ -129,12 +181,7 @@ impl Collection<'_> {
         let is_last_resort = matches!(request, Request::LastResort { .. });
         let discovery = self.discovery(state, is_last_resort);
         let State { spaces, policy, full, .. } = state;
-        let pending = match request {
-            Request::Allocation { size, .. } | Request::LastResort { size } if size > LARGEST_SMALL_OBJECT => {
-                size.div_ceil(REGION_SIZE)
-            }
-            _ => 0,
-        };
+        let pending = request.pending_regions();
         let marks = mark::mark(spaces, self, discovery);
         let effort = match is_last_resort {
             true => Effort::Utmost,
@@ -149,7 +196,6 @@ impl Collection<'_> {
             policy.forgive_thrashing();
         }
         spaces.budget = policy.budget(live);
-        full.count += 1;
-        full.time += pause;
+        full.add(pause);
     }
 }

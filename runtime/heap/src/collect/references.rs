@@ -1,7 +1,8 @@
 //! Soft, weak, final and phantom references.
 //!
 //! Tracing sets a reference object aside instead of following its referent. Once everything strongly reachable is
-//! known, the referents are judged in order of strength.
+//! known, the referents are judged in order of strength. While the program runs beside the marking, it may clear a
+//! reference that has been set aside, or change its card, so that it is set aside twice.
 
 use super::trace::Tracer;
 use crate::{ObjectLayouts, ObjectRef, ShapeKind};
@@ -26,6 +27,12 @@ impl Discovery {
 
     pub fn fork(&self) -> Discovery {
         Discovery { is_open: self.is_open, ..Discovery::new(self.layouts, self.soft_deadline) }
+    }
+
+    pub fn retain(&mut self, wanted: impl Fn(&ObjectRef) -> bool) {
+        [&mut self.soft_and_weak, &mut self.finals, &mut self.phantoms]
+            .into_iter()
+            .for_each(|list| list.retain(&wanted));
     }
 
     pub fn take_from(&mut self, other: &mut Discovery) {
@@ -66,34 +73,39 @@ pub(super) fn trace_and_judge<T: Tracer>(tracer: &mut T, mut drain: impl FnMut(&
     let closed = walk.discovery.fork();
     let Discovery { layouts, soft_and_weak, finals, phantoms, .. } = std::mem::replace(&mut walk.discovery, closed);
     let encoding = walk.encoding;
-    let clear = |reference: &ObjectRef| reference.field(layouts.referent).store(encoding, 0);
+    let clear = |reference: ObjectRef| {
+        reference.field(layouts.referent).store(encoding, 0);
+        true
+    };
+    let deactivate = |reference: ObjectRef| {
+        let was_active = reference.field(layouts.next).load(encoding) == 0;
+        reference.field(layouts.next).store(encoding, reference.address());
+        was_active
+    };
 
-    let mut pending = with_dead_referent(tracer, soft_and_weak, layouts);
-    pending.iter().for_each(clear);
+    let mut pending = with_dead_referent(tracer, soft_and_weak, layouts, clear);
 
     // All are judged before any is revived, so that objects that reach each other are finalized together.
-    let finalizable = with_dead_referent(tracer, finals, layouts);
-    for reference in &finalizable {
-        reference.field(layouts.next).store(encoding, reference.address());
-        tracer.push(reference.field(layouts.referent));
-    }
+    let finalizable = with_dead_referent(tracer, finals, layouts, deactivate);
+    finalizable.iter().for_each(|reference| tracer.push(reference.field(layouts.referent)));
     drain(tracer);
     pending.extend(finalizable);
 
-    pending.extend(with_dead_referent(tracer, phantoms, layouts).into_iter().inspect(clear));
+    pending.extend(with_dead_referent(tracer, phantoms, layouts, clear));
     pending
 }
 
-/// Updates the references whose referent is alive, and returns the others.
+/// Updates the references whose referent is alive. Returns those of the others for which `retire` is true.
 fn with_dead_referent(
     tracer: &mut impl Tracer,
     mut references: Vec<ObjectRef>,
     layouts: ObjectLayouts,
+    retire: impl Fn(ObjectRef) -> bool,
 ) -> Vec<ObjectRef> {
-    references.retain(|reference| {
+    references.retain(|&reference| {
         let field = reference.field(layouts.referent);
-        let referent = ObjectRef::at(field.load(tracer.walk().encoding));
-        tracer.survivor(referent).inspect(|&survivor| tracer.update(field, survivor)).is_none()
+        let Some(referent) = ObjectRef::new(field.load(tracer.walk().encoding)) else { return false };
+        tracer.survivor(referent).inspect(|&survivor| tracer.update(field, survivor)).is_none() && retire(reference)
     });
     references
 }

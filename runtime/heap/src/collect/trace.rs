@@ -3,12 +3,14 @@
 //! The stack holds fields, not objects. A field's target is prefetched when the field is pushed and first touched when
 //! it is popped, and an evacuated object lands next to its parent.
 
+use std::ops::Range;
+
 use super::references::Discovery;
 use crate::arch::prefetch;
 use crate::layout::{ARRAY_BASE, HEAP_LIMIT, REFERENCE_SIZE};
 use crate::object::Field;
 use crate::regions::Region;
-use crate::{Encoding, ObjectRef, Shape, ShapeKind, Slot, cards, starts};
+use crate::{Encoding, ObjectRef, Shape, ShapeKind, Slot, cards};
 
 /// An array is scanned this many bytes at a time, which bounds the stack and lets workers share it.
 const SLICE: usize = 256 * REFERENCE_SIZE;
@@ -34,6 +36,11 @@ impl Task {
     pub fn cards_below(end: usize) -> Task {
         Task(end | Task::CARDS)
     }
+
+    /// The field, or the array.
+    pub fn address(self) -> usize {
+        (self.0 % HEAP_LIMIT) & !Task::TAG
+    }
 }
 
 /// The state of one worker's walk.
@@ -50,7 +57,7 @@ impl Walk {
 }
 
 /// One worker of one collection. `SHARED` is true while other workers are tracing too.
-pub(super) trait Tracer: Send + Sized {
+pub(super) trait Tracer: Sized {
     fn walk(&mut self) -> &mut Walk;
 
     /// False for null, and for an object that `keep` is sure to leave as it is.
@@ -65,11 +72,8 @@ pub(super) trait Tracer: Send + Sized {
     /// Where an object is from now on, if it has been found alive so far.
     fn survivor(&self, object: ObjectRef) -> Option<ObjectRef>;
 
-    /// Another worker for the same collection.
-    fn fork(&mut self) -> Self;
-
-    /// Takes over the results of a forked worker, apart from its walk.
-    fn join(&mut self, helper: Self);
+    /// Pushes the fields on some old cards of one region, which the program has written to.
+    fn scan_cards(&mut self, cards: Range<usize>);
 
     fn keep_root(&mut self, object: ObjectRef) -> ObjectRef {
         if self.may_need_keeping(object.address()) { self.keep::<false>(object) } else { object }
@@ -106,6 +110,14 @@ pub(super) trait Tracer: Send + Sized {
         }
     }
 
+    /// Pushes the fields within `bounds` of an object that has been scanned before. A referent stays weak.
+    fn scan_again(&mut self, object: ObjectRef, bounds: Range<usize>) {
+        match object.shape() {
+            shape if shape.kind.is_reference() => self.scan(object, shape),
+            _ => object.for_each_field(bounds, |field| self.push(field)),
+        }
+    }
+
     /// Runs up to `budget` tasks. True if some are left.
     #[inline(never)]
     fn run<const SHARED: bool>(&mut self, budget: usize) -> bool {
@@ -113,15 +125,16 @@ pub(super) trait Tracer: Send + Sized {
             let Some(Task(task)) = self.walk().stack.pop() else { return false };
             if task & Task::TAG == Task::FIELD {
                 let field = Field(task);
-                let target = ObjectRef::at(field.load(self.walk().encoding));
+                // If the program has run since the field was pushed, it may have cleared it.
+                let Some(target) = ObjectRef::new(field.load(self.walk().encoding)) else { continue };
                 prefetch(target.address() + NEIGHBOURHOOD);
                 prefetch(target.address() - NEIGHBOURHOOD);
                 let kept = self.keep::<SHARED>(target);
                 self.update(field, kept);
             } else if task & Task::TAG == Task::SLICES {
-                scan_slice(self, ObjectRef::at((task % HEAP_LIMIT) & !Task::TAG), task / HEAP_LIMIT);
+                scan_slice(self, ObjectRef::at(Task(task).address()), task / HEAP_LIMIT);
             } else {
-                scan_cards(self, task & !Task::TAG);
+                scan_dirty_run(self, task & !Task::TAG);
             }
         }
         !self.walk().stack.is_empty()
@@ -150,11 +163,11 @@ fn scan_slice(tracer: &mut impl Tracer, array: ObjectRef, slice: usize) {
 }
 
 #[inline(never)]
-fn scan_cards(tracer: &mut impl Tracer, end: usize) {
+fn scan_dirty_run(tracer: &mut impl Tracer, end: usize) {
     let start = Region::containing(end - 1).start();
     let Some(dirty) = cards::take_last_dirty_run(start..end) else { return };
     if dirty.start > start {
         tracer.walk().stack.push(Task::cards_below(dirty.start));
     }
-    starts::for_each_object(dirty.clone(), |object| object.for_each_field(dirty.clone(), |field| tracer.push(field)));
+    tracer.scan_cards(dirty);
 }

@@ -1,18 +1,19 @@
 //! Checks the heap's invariants, to catch a missing root or barrier at the collection that it would corrupt.
 
 use super::Collection;
+use super::cycle::Unswept;
 use super::marks::Marks;
 use crate::cards::{self, CARD_SIZE};
 use crate::layout::{HEADER_SIZE, HEAP_START, METADATA_END, METADATA_START};
 use crate::object::EVERYWHERE;
 use crate::regions::{Kind, LARGEST_SMALL_OBJECT, Region};
 use crate::spaces::Spaces;
-use crate::{Encoding, ObjectRef, Shape, starts};
+use crate::{Encoding, ObjectRef, Shape};
 
 /// Checks everything that the roots or the old generation reach. `moment` is "before" or "after".
-pub(super) fn check(spaces: &Spaces, collection: &mut Collection, moment: &'static str) {
+pub(super) fn check(spaces: &Spaces, unswept: Option<&Unswept>, collection: &mut Collection, moment: &'static str) {
     let end = spaces.regions.end();
-    let mut verifier = Verifier { moment, end, seen: Marks::new(end), unscanned: Vec::new() };
+    let mut verifier = Verifier { moment, end, unswept, seen: Marks::new(end), unscanned: Vec::new() };
     collection.visit_all_roots(&mut |slot| verifier.reach(slot.load(), || format!("the root {slot:x?}")));
     for object in collection.pinned.iter().chain(&collection.references) {
         verifier.reach(object.address(), || "a pin or a pending reference".to_owned());
@@ -28,14 +29,15 @@ pub(super) fn check(spaces: &Spaces, collection: &mut Collection, moment: &'stat
     assert_eq!(counted, spaces.regions.used(), "heap verification failed {moment} a collection: regions in use");
 }
 
-struct Verifier {
+struct Verifier<'a> {
     moment: &'static str,
     end: usize,
+    unswept: Option<&'a Unswept>,
     seen: Marks,
     unscanned: Vec<ObjectRef>,
 }
 
-impl Verifier {
+impl Verifier<'_> {
     fn fail(&self, problem: String) -> ! {
         panic!("heap verification failed {} a collection: {problem}", self.moment)
     }
@@ -52,6 +54,7 @@ impl Verifier {
             kind != Kind::LargeTail && (!kind.is_large() || address == region.start()),
             "is inside a large object",
         )?;
+        require(!self.unswept.is_some_and(|unswept| unswept.is_dead(address)), "was missed by marking")?;
         let object = ObjectRef::at(address);
         let class_id = object.class_id() as usize;
         let is_shape =
@@ -94,7 +97,7 @@ impl Verifier {
         let step = if region.kind().is_large() { region.range().len() } else { CARD_SIZE };
         let mut latest = 0..0;
         for card in region.range().step_by(step) {
-            starts::for_each_object(card..card + CARD_SIZE, |object| {
+            Unswept::for_each_object(self.unswept, card..card + CARD_SIZE, |object| {
                 let address = object.address();
                 if address != latest.start && address < latest.end {
                     self.fail(format!("the card at {card:#x} leads into the middle of an object"));

@@ -4,8 +4,8 @@
 //! a deque that idle workers steal from.
 
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use crossbeam_deque::{Stealer, Worker};
@@ -21,15 +21,26 @@ const TASKS_BETWEEN_OFFERS: usize = 256;
 /// A collection gets one worker for each so many regions that it covers.
 const REGIONS_PER_WORKER: usize = 4;
 
+/// A tracer whose work other threads can take part in.
+pub(super) trait Shareable: Tracer + Send {
+    /// Another worker for the same collection.
+    fn fork(&mut self) -> Self;
+
+    /// Takes over the results of a forked worker, apart from its walk.
+    fn join(&mut self, helper: Self);
+}
+
 /// The helper threads. They start at the first collection that needs them.
 pub(crate) struct Workers {
     requested: Option<usize>,
     pool: OnceLock<Option<ThreadPool>>,
+    /// While it is set, one processor is not to be had, and a helper that was woken on it would hold everyone up.
+    is_one_short: Option<Arc<AtomicBool>>,
 }
 
 impl Workers {
-    pub fn new(requested: Option<usize>) -> Workers {
-        Workers { requested, pool: OnceLock::new() }
+    pub fn new(requested: Option<usize>, is_one_short: Option<Arc<AtomicBool>>) -> Workers {
+        Workers { requested, pool: OnceLock::new(), is_one_short }
     }
 
     /// The pool, and how many of its threads should help with so many regions. `None` if none should or can.
@@ -41,7 +52,8 @@ impl Workers {
             let builder = ThreadPoolBuilder::new().thread_name(|index| format!("GC Thread#{index}"));
             builder.num_threads(helpers.get()).build().ok()
         });
-        pool.as_ref().map(|pool| (pool, wanted.min(pool.current_num_threads())))
+        let (pool, taken) = (pool.as_ref()?, self.is_one_short.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)));
+        Some((pool, wanted.min(pool.current_num_threads() - usize::from(taken)))).filter(|&(_, helpers)| helpers > 0)
     }
 
     /// Runs `work` on each job, starting them in order. A job may wait for an earlier one.
@@ -56,7 +68,7 @@ impl Workers {
     }
 
     /// Runs a tracer's tasks, and all that they lead to, in a collection that covers so many regions.
-    pub(super) fn drain(&self, tracer: &mut impl Tracer, regions: usize) {
+    pub(super) fn drain(&self, tracer: &mut impl Shareable, regions: usize) {
         while tracer.run::<false>(TASKS_ALONE) {
             if tracer.walk().stack.len() >= TASKS_WORTH_SHARING
                 && let Some((pool, helpers)) = self.helpers(regions)
@@ -67,7 +79,7 @@ impl Workers {
     }
 }
 
-fn drain_together<T: Tracer>(tracer: &mut T, pool: &ThreadPool, helpers: usize) {
+fn drain_together<T: Shareable>(tracer: &mut T, pool: &ThreadPool, helpers: usize) {
     let own = Worker::new_lifo();
     let deques: Vec<Worker<Vec<Task>>> = (0..helpers).map(|_| Worker::new_lifo()).collect();
     let stealers = deques.iter().chain([&own]).map(Worker::stealer).collect();

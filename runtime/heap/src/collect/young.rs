@@ -1,4 +1,4 @@
-//! The young collection: evacuates what is alive in eden and the survivor space.
+//! The young collection: evacuates what is alive in eden and the survivor space, and in a mixed one some old regions.
 //!
 //! A copied object's header becomes its new address, tagged. An object that is pinned, is large, or finds no room is
 //! tagged as staying, with its header otherwise intact, and its region remains young. So nothing here walks eden.
@@ -8,14 +8,17 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::Collection;
+use super::cycle::Unswept;
 use super::references::{self, Discovery};
 use super::trace::{Task, Tracer, Walk};
+use super::workers::Shareable;
+use crate::cards::CARD_SIZE;
 use crate::config::OLDEST_AGE;
 use crate::heap::lock;
 use crate::layout::AGE_SHIFT;
 use crate::memory::{self, KB};
 use crate::object::Field;
-use crate::policy::AgeTable;
+use crate::policy::{AgeTable, Work};
 use crate::regions::{Kind, LARGEST_SMALL_OBJECT, Placement, Region};
 use crate::spaces::{Buffer, Occupancy, Spaces};
 use crate::{ObjectRef, Shape, ShapeKind, cards, starts, write_barrier};
@@ -28,36 +31,71 @@ const ONE_YEAR: u64 = 1 << HEADER_AGE_SHIFT;
 /// What a worker takes from a destination at a time.
 const COPY_BUFFER: usize = 32 * KB;
 
+/// What the garbage-first cycle adds to a collection.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Scope<'a> {
+    /// Old regions to evacuate too. Every card that points into them is dirty.
+    pub old: &'a [Region],
+    pub unswept: Option<&'a Unswept>,
+    /// Whether to fill in `Report::scanned`.
+    pub reports_changes: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Report {
     pub ages: AgeTable,
     pub ran_out_of_room: bool,
+    /// The cards that were dirty.
+    pub scanned: Vec<Range<usize>>,
+    /// The cards that old objects have arrived on.
+    pub promoted_to: Vec<Range<usize>>,
+    /// Bytes copied to old regions.
     promoted: usize,
     staying: Vec<ObjectRef>,
 }
 
-pub(super) fn collect(spaces: &mut Spaces, collection: &mut Collection, discovery: Discovery, threshold: u8) -> Report {
-    let condemned = spaces.take_young();
+impl Report {
+    /// Bytes copied to the survivor space.
+    pub fn kept_young(&self) -> usize {
+        self.ages.total() + self.ages.tenured() - self.promoted
+    }
+
+    pub fn work(&self) -> Work {
+        let cards = self.scanned.iter().map(Range::len).sum::<usize>() / CARD_SIZE;
+        Work { bytes: self.kept_young() + self.promoted, cards, regions: 0 }
+    }
+}
+
+pub(super) fn collect(
+    spaces: &mut Spaces,
+    collection: &mut Collection,
+    discovery: Discovery,
+    threshold: u8,
+    scope: Scope,
+) -> Report {
+    let mut condemned = spaces.take_young();
     for region in &condemned {
         region.set_kind(if region.kind().is_large() { Kind::CondemnedLarge } else { Kind::Condemned });
     }
+    condemned.extend(scope.old.iter().inspect(|region| region.set_kind(Kind::CondemnedOld)));
     let mut walk = Walk::new(discovery);
     walk.stack.extend(dirty_regions(spaces));
     let extent = condemned.len() + walk.stack.len();
-    let survivor_regions_left = spaces.budget.survivor;
-    let destinations = Mutex::new(Destinations { spaces, survivor: Buffer::default(), survivor_regions_left });
-    let mut evacuator = Evacuator::new(walk, &destinations, threshold);
+    let (survivor_regions_left, opened) = (spaces.budget.survivor, vec![spaces.old.rest()]);
+    let destinations = Mutex::new(Destinations { spaces, survivor: Buffer::default(), survivor_regions_left, opened });
+    let mut evacuator = Evacuator::new(walk, &destinations, threshold, scope);
 
     for &object in collection.pinned.iter().filter(|object| Kind::at(object.address()).is_condemned()) {
         evacuator.stay::<false>(object, object.header().load(Relaxed));
     }
-    collection.roots.strong(true, &mut |slot| evacuator.visit_root(slot));
+    collection.roots.strong(scope.old.is_empty(), &mut |slot| evacuator.visit_root(slot));
     collection.references =
         references::trace_and_judge(&mut evacuator, |evacuator| collection.workers.drain(evacuator, extent));
-    collection.roots.weak(true, &mut |slot| evacuator.visit_weak_root(slot));
+    collection.roots.weak(scope.old.is_empty(), &mut |slot| evacuator.visit_weak_root(slot));
 
-    let report = evacuator.finish();
-    reclaim(spaces, condemned, &report);
+    let mut report = evacuator.finish();
+    report.promoted_to = std::mem::take(&mut lock(&destinations).opened);
+    reclaim(spaces, condemned, &mut report);
     report
 }
 
@@ -72,15 +110,16 @@ fn dirty_regions(spaces: &Spaces) -> impl Iterator<Item = Task> {
 }
 
 /// Frees the condemned regions, but for those in which an object stays.
-fn reclaim(spaces: &mut Spaces, condemned: Vec<Region>, report: &Report) {
-    let survivor = report.ages.total() - report.promoted;
-    spaces.bytes = Occupancy { eden: 0, survivor, old: spaces.bytes.old + report.promoted };
+fn reclaim(spaces: &mut Spaces, condemned: Vec<Region>, report: &mut Report) {
+    spaces.bytes = Occupancy { eden: 0, survivor: report.kept_young(), old: spaces.bytes.old + report.promoted };
     for object in &report.staying {
         object.header().fetch_and(!STAYING, Relaxed);
         let region = Region::containing(object.address());
         if region.kind().is_condemned() {
             region.set_kind(if region.kind().is_large() { Kind::YoungLarge } else { Kind::Survivor });
             spaces.young.push(region);
+        } else if region.kind().is_old() && object.shape().kind != ShapeKind::PrimitiveArray {
+            report.promoted_to.push(region.span(region.extent()));
         }
         *(if region.kind().is_young() { &mut spaces.bytes.survivor } else { &mut spaces.bytes.old }) += object.size();
     }
@@ -101,6 +140,8 @@ struct Destinations<'a> {
     spaces: &'a mut Spaces,
     survivor: Buffer,
     survivor_regions_left: usize,
+    /// The free parts of old regions that have been open.
+    opened: Vec<Range<usize>>,
 }
 
 impl Destinations<'_> {
@@ -121,6 +162,7 @@ impl Destinations<'_> {
             } else {
                 let region = self.spaces.regions.take(Kind::Old, 1, Placement::Warm)?.first;
                 starts::fill(self.spaces.old.rest());
+                self.opened.push(region.range());
                 region
             };
             *self.open(destination) = Buffer::over(region.range());
@@ -145,6 +187,7 @@ struct Evacuator<'a, 'spaces> {
     survivor: Buffer,
     old: Buffer,
     threshold: u8,
+    scope: Scope<'a>,
     /// Objects below this age are copied to the survivor space: `threshold`, or zero once that is full.
     survivor_age_limit: usize,
     report: Report,
@@ -174,9 +217,9 @@ fn settle<const SHARED: bool>(object: ObjectRef, header: u64, tagged: u64) -> Op
 }
 
 impl<'a, 'spaces> Evacuator<'a, 'spaces> {
-    fn new(walk: Walk, destinations: &'a Mutex<Destinations<'spaces>>, threshold: u8) -> Self {
+    fn new(walk: Walk, destinations: &'a Mutex<Destinations<'spaces>>, threshold: u8, scope: Scope<'a>) -> Self {
         let (survivor, old, report) = Default::default();
-        Evacuator { walk, destinations, survivor, old, threshold, survivor_age_limit: threshold.into(), report }
+        Evacuator { walk, destinations, survivor, old, threshold, scope, survivor_age_limit: threshold.into(), report }
     }
 
     #[inline(always)]
@@ -279,7 +322,8 @@ impl Tracer for Evacuator<'_, '_> {
         if let Some(settled) = settled(object, header) {
             return settled;
         }
-        let (shape, age) = (Shape::at(header as u32), age(header));
+        let is_tenured = !self.scope.old.is_empty() && Kind::at(object.address()) == Kind::CondemnedOld;
+        let (shape, age) = (Shape::at(header as u32), if is_tenured { AgeTable::TENURED } else { age(header) });
         let size = object.size_given(shape);
         let room = match age < self.survivor_age_limit {
             true => self.allocate(Destination::Survivor, size),
@@ -318,8 +362,17 @@ impl Tracer for Evacuator<'_, '_> {
         }
     }
 
+    fn scan_cards(&mut self, cards: Range<usize>) {
+        self.report.scanned.extend(self.scope.reports_changes.then(|| cards.clone()));
+        Unswept::for_each_object(self.scope.unswept, cards.clone(), |object| {
+            object.for_each_field(cards.clone(), |field| self.push(field));
+        });
+    }
+}
+
+impl Shareable for Evacuator<'_, '_> {
     fn fork(&mut self) -> Self {
-        Evacuator::new(Walk::new(self.walk.discovery.fork()), self.destinations, self.threshold)
+        Evacuator::new(Walk::new(self.walk.discovery.fork()), self.destinations, self.threshold, self.scope)
     }
 
     fn join(&mut self, helper: Self) {
@@ -327,6 +380,7 @@ impl Tracer for Evacuator<'_, '_> {
         self.report.ages.add(&report.ages);
         self.report.ran_out_of_room |= report.ran_out_of_room;
         self.report.promoted += report.promoted;
+        self.report.scanned.append(&mut report.scanned);
         self.report.staying.append(&mut report.staying);
     }
 }

@@ -4,17 +4,20 @@
 //! take a share of the run that is worth the memory. The old generation may outgrow its live data by a margin that
 //! follows the cost of full collections. All sizes here are in regions.
 
+mod pacing;
 mod tenuring;
 
 use std::time::{Duration, Instant};
 
+use pacing::Pacing;
+pub(crate) use pacing::{Allowance, Next, Work};
 pub(crate) use tenuring::AgeTable;
 use tenuring::Tenuring;
 
-use crate::Config;
 use crate::config::Limits;
 use crate::memory::MB;
 use crate::regions::REGION_SIZE;
+use crate::{Collector, Config};
 
 const REGIONS_PER_MB: usize = MB / REGION_SIZE;
 const SMALLEST_EDEN: usize = 4 * REGIONS_PER_MB;
@@ -67,7 +70,7 @@ impl Meter {
 pub(crate) struct Policy {
     limits: Limits,
     eden: usize,
-    /// A full collection is due when more than this, and the survivor space, is retained.
+    /// A full collection or a cycle is due when more than this, and the survivor space, is retained.
     old_limit: usize,
     /// What the next young collection is expected to copy.
     expected_survivors: usize,
@@ -75,6 +78,8 @@ pub(crate) struct Policy {
     young_cost: Meter,
     full_cost: Meter,
     futile_collections: u32,
+    /// The garbage-first collector's.
+    pacing: Option<Pacing>,
 }
 
 impl Policy {
@@ -88,6 +93,7 @@ impl Policy {
             young_cost: Meter::start(),
             full_cost: Meter::start(),
             futile_collections: 0,
+            pacing: (config.collector == Collector::GarbageFirst).then(|| Pacing::new(config.pause_target)),
         };
         policy.resize_eden(SMALLEST_EDEN);
         policy.set_old_limit(0, 0);
@@ -111,16 +117,27 @@ impl Policy {
 
     fn set_old_limit(&mut self, live: usize, margin: usize) {
         let wanted = (live + margin.max(SMALLEST_OLD_MARGIN)).max(self.limits.initial * 2 / 3);
-        // In a tight heap a third of the room is kept for the young generation.
-        self.old_limit = wanted.min(live + self.limits.maximum.saturating_sub(live) * 2 / 3);
+        // In a tight heap a third of the room is kept for the young generation, and some more for the time of a cycle.
+        let sixths = if self.pacing.is_some() { 3 } else { 4 };
+        self.old_limit = wanted.min(live + self.limits.maximum.saturating_sub(live) * sixths / 6);
+    }
+
+    fn paced_eden(&self) -> usize {
+        let pacing = self.pacing.as_ref().filter(|_| self.limits.young.is_none());
+        let room = self.limits.maximum.saturating_sub(self.old_limit);
+        pacing.map_or(self.eden, |pacing| pacing.largest_eden(room).min(self.eden))
     }
 
     /// The budget of a heap that has `used` regions in use and an empty eden.
     pub fn budget(&self, used: usize) -> Budget {
         let free = self.limits.maximum - used;
         let copy_reserve = (self.expected_survivors * 3 / 2 + 2).min(free / 2);
-        let eden = self.eden.min(free - copy_reserve);
-        let survivor = eden.div_ceil(if self.limits.young.is_some() { 6 } else { 3 });
+        let eden = self.paced_eden().min(free - copy_reserve);
+        let mut survivor = eden.div_ceil(if self.limits.young.is_some() { 6 } else { 3 });
+        if self.tenuring.survivors_last() {
+            // A sample is enough to tell when that changes. The rest is promoted at once.
+            survivor = survivor.min(self.expected_survivors / 8 + 1);
+        }
         let capacity = ((self.old_limit + survivor).max(used) + eden).min(self.limits.maximum);
         Budget { eden, survivor, capacity }
     }
@@ -129,12 +146,17 @@ impl Policy {
     /// unless the program itself asked for the collection.
     pub fn resident_limit(&self, used: usize, explicit: bool) -> usize {
         let budget = self.budget(used);
-        let wanted = if explicit { used + budget.eden } else { budget.capacity + budget.survivor };
+        let overrun = if self.pacing.is_some() { self.overrun() } else { 0 };
+        let wanted = if explicit { used + budget.eden } else { budget.capacity + budget.survivor + overrun };
         wanted.max(self.limits.initial).min(self.limits.maximum)
     }
 
-    pub fn full_collection_is_due(&self, retained: usize, used: usize, budget: Budget) -> bool {
-        retained > self.old_limit + budget.survivor || self.limits.maximum - used <= self.expected_survivors / 2
+    pub fn old_is_outgrown(&self, retained: usize, budget: Budget) -> bool {
+        retained > self.old_limit + budget.survivor
+    }
+
+    pub fn is_too_full_to_evacuate(&self, used: usize) -> bool {
+        self.limits.maximum - used <= self.expected_survivors / 2
     }
 
     /// Whether the heap is so full that compaction should not leave even a little dead space behind.
@@ -148,8 +170,15 @@ impl Policy {
     }
 
     /// Learns from a young collection that ran because eden was full.
-    pub fn after_young(&mut self, ages: &AgeTable, budget: Budget, retained: usize, pause: Duration) {
-        self.tenuring.adapt(ages, budget.survivor * REGION_SIZE);
+    pub fn after_young(
+        &mut self,
+        ages: &AgeTable,
+        kept_young: usize,
+        budget: Budget,
+        retained: usize,
+        pause: Duration,
+    ) {
+        self.tenuring.adapt(ages, kept_young, budget.survivor * REGION_SIZE);
         let copied = ages.total().div_ceil(REGION_SIZE);
         self.expected_survivors = copied.max((self.expected_survivors + copied) / 2);
         self.young_cost.add(pause);
@@ -166,8 +195,13 @@ impl Policy {
             let weight = if is_paid_for { 0.0 } else { eden as f64 / (retained + OTHER_MEMORY) as f64 };
             NEGLIGIBLE_COST + PRICE_OF_MEMORY * weight
         };
-        if cost > tolerated(self.eden) {
-            self.eden + self.eden.min(OTHER_MEMORY / 4).max(self.eden / 2)
+        // What does not die is copied however big eden is, so then it need only be big enough to dwarf the roots.
+        let enough = (retained / 16).max(OTHER_MEMORY / 2);
+        if self.tenuring.survivors_last() && self.eden >= enough {
+            enough.max(self.eden * 3 / 4)
+        } else if cost > tolerated(self.eden) {
+            let eden = self.paced_eden();
+            self.eden.max(eden + eden.min(OTHER_MEMORY / 4).max(eden / 2))
         } else if cost * 4.0 < tolerated(self.eden / 2) {
             // Even at half the size, and twice the cost, eden would be well short of growing again.
             self.eden * 7 / 8
@@ -178,14 +212,19 @@ impl Policy {
 
     /// Learns from a full collection that left `live` regions, with an allocation of `pending` more waiting.
     pub fn after_full(&mut self, live: usize, pending: usize, pause: Duration) {
-        self.full_cost.add(pause);
-        let cost = self.full_cost.take();
-        let margin = live as f64 * (0.4 + 6.0 * cost).min(1.5);
         let fits = pending <= self.limits.maximum - live;
-        self.set_old_limit(if fits { live + pending } else { live }, margin as usize);
+        let cost = self.resize_old(live, if fits { pending } else { 0 }, pause);
         self.expected_survivors /= 2;
         let is_futile = cost > 0.75 && self.limits.maximum - live <= self.limits.maximum / 50;
         self.futile_collections = if is_futile { self.futile_collections + 1 } else { 0 };
+    }
+
+    /// Sets the next limit by the share of the run that collecting the old generation has taken, and returns that.
+    fn resize_old(&mut self, live: usize, pending: usize, time: Duration) -> f64 {
+        self.full_cost.add(time);
+        let cost = self.full_cost.take();
+        self.set_old_limit(live + pending, (live as f64 * (0.4 + 6.0 * cost).min(1.5)) as usize);
+        cost
     }
 
     /// Lets eden follow the live data down at once, when the program asks for a collection.
@@ -200,6 +239,62 @@ impl Policy {
     /// Gives a program that has been told it is out of memory the room that is left, to handle that.
     pub fn forgive_thrashing(&mut self) {
         self.futile_collections = 0;
+    }
+}
+
+/// What only the garbage-first collector asks.
+impl Policy {
+    fn pacing(&self) -> &Pacing {
+        self.pacing.as_ref().expect("a collector with a cycle has a pause target")
+    }
+
+    /// How far the old generation may pass its limit while a cycle runs.
+    fn overrun(&self) -> usize {
+        (self.old_limit / 2).min(self.limits.maximum.saturating_sub(self.old_limit) / 3)
+    }
+
+    /// Whether the program must be slowed down, and pauses made longer, to avoid a full collection.
+    pub fn is_behind(&self, retained: usize) -> bool {
+        retained > self.old_limit + self.overrun()
+    }
+
+    /// How many free regions should be backed by memory: eden, and what the next few pauses may copy.
+    pub fn regions_to_prepare(&self, budget: Budget) -> usize {
+        budget.eden + (8 * self.expected_survivors).min(OTHER_MEMORY).max(self.expected_survivors)
+    }
+
+    pub fn remark_time(&self) -> Duration {
+        self.pacing().remark_time()
+    }
+
+    /// The bytes of garbage that a cycle may leave, beside so many live ones.
+    pub fn tolerated_garbage(&self, live_bytes: usize) -> usize {
+        (live_bytes / 3).min((self.limits.maximum * REGION_SIZE).saturating_sub(live_bytes) / 8)
+    }
+
+    /// For a mixed collection with `eden` regions, of `used` in all.
+    pub fn allowance(&self, eden: usize, used: usize, is_behind: bool) -> Allowance {
+        let least_gain = if is_behind { 2 * self.expected_survivors } else { 0 };
+        let room = (self.limits.maximum - used).saturating_sub(self.expected_survivors + 1) * 3 / 4;
+        self.pacing().allowance(eden, least_gain * REGION_SIZE, room * REGION_SIZE)
+    }
+
+    /// Whether a remark can be short with so many regions of eden in use.
+    pub fn has_time_to_remark(&self, eden: usize) -> bool {
+        eden <= self.pacing().quick_eden(Next::Remark)
+    }
+
+    /// Learns from a young or mixed collection.
+    pub fn after_evacuation(&mut self, eden: usize, all: Work, old: Work, pause: Duration, next: Next) {
+        if let Some(pacing) = &mut self.pacing {
+            pacing.learn(eden, all, old, pause);
+            pacing.next = next;
+        }
+    }
+
+    /// Learns from a cycle that took so much time in the background, and left `kept` of the regions that it marked.
+    pub fn after_cycle(&mut self, kept: usize, busy: Duration) {
+        self.resize_old(kept, 0, busy);
     }
 }
 

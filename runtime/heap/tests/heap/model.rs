@@ -156,9 +156,13 @@ impl Program {
     fn step(&mut self) {
         // With many roots, collections are rarer, so that they are big enough to be shared between workers.
         let may_collect = self.rng.usize(..self.strong.len()) < 6000;
+        let has_cycles = self.world.heap.collector() == Collector::GarbageFirst;
         match self.rng.u32(..30_000) {
+            // A full collection ends a cycle, so most must be spared one.
+            0 | 1 if has_cycles && self.rng.u32(..4) != 0 => {}
             0 if may_collect => _ = self.collect(Request::Full),
             1 if may_collect => _ = self.collect(Request::LastResort { size: 8 }),
+            20..35 if may_collect && has_cycles => _ = self.collect(Request::Marking),
             2..8 if may_collect => _ = self.collect(Request::Young),
             8..20 => self.toggle_pin(),
             20..100 => {
@@ -237,15 +241,18 @@ impl Modelled {
     }
 }
 
-/// Runs a program for each seed. `HEAP_SEEDS` sets how many.
-fn run(config: Config, roots: usize, steps: usize) {
+/// Runs a program for each seed, and returns the kinds of their pauses. `HEAP_SEEDS` sets how many.
+fn run(config: Config, roots: usize, steps: usize) -> Vec<Pause> {
+    let mut pauses = Vec::new();
     for seed in 0..std::env::var("HEAP_SEEDS").map_or(2, |count| count.parse().unwrap()) {
         println!("seed {seed}");
         let mut program = Program::new(config.clone(), seed, roots);
         (0..steps).for_each(|_| program.step());
         program.collect(Request::Young);
         program.collect(Request::Full);
+        pauses.append(&mut program.world.pauses);
     }
+    pauses
 }
 
 fn serial(maximum: usize) -> Config {
@@ -273,6 +280,30 @@ fn every_encoding() {
         assert_eq!(Encoding::reaching(HEAP_START + (gigabytes << 30)).unwrap().shift, shift);
         run(serial(gigabytes << 30), 500, 30_000);
     }
+}
+
+fn run_cycles(config: Config, roots: usize, steps: usize) {
+    let pauses = run(config, roots, steps);
+    for kind in [Pause::Remark { finished: false }, Pause::Remark { finished: true }, Pause::Mixed] {
+        assert!(pauses.contains(&kind), "no {kind:?} in {pauses:?}");
+    }
+}
+
+#[test]
+fn cycles_in_step_with_allocation() {
+    run_cycles(Config { background_thread: false, max_tenuring_threshold: 1, ..garbage_first(64 * MB) }, 2000, 50_000);
+}
+
+#[test]
+fn cycles_racing_the_program() {
+    run_cycles(Config { max_tenuring_threshold: 0, ..garbage_first(32 << 30) }, 2000, 50_000);
+}
+
+#[test]
+fn cycles_that_run_out_of_room() {
+    let pause_target = std::time::Duration::from_secs(1);
+    let pauses = run(Config { pause_target, max_tenuring_threshold: 0, ..garbage_first(6 * MB) }, 2000, 100_000);
+    assert!(pauses.contains(&Pause::Remark { finished: true }) && pauses.contains(&Pause::Full));
 }
 
 #[test]

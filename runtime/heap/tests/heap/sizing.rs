@@ -34,12 +34,15 @@ fn unverified(maximum: usize) -> World {
 
 #[test]
 fn a_heap_fills_almost_to_its_limit_and_recovers() {
-    let world = &mut unverified(32 * MB);
-    let nodes = grow_list(world, usize::MAX);
-    assert!((31 * MB..=32 * MB).contains(&(nodes * 24)), "{nodes}");
-    assert!(world.heap.usage().full.count < 30);
-    world.roots.strong[0] = 0;
-    assert_eq!(grow_list(world, nodes / 2), nodes / 2);
+    for collector in [Collector::Serial, Collector::Parallel, Collector::GarbageFirst] {
+        let world = &mut World::new(Config { collector, maximum: Some(32 * MB), ..Config::default() });
+        world.roots.strong.push(0);
+        let nodes = grow_list(world, usize::MAX);
+        assert!((31 * MB..=32 * MB).contains(&(nodes * 24)), "{collector:?}: {nodes}");
+        assert!(world.heap.usage().full.count < 30 && world.pauses.len() < 100, "{collector:?}: {:?}", world.pauses);
+        world.roots.strong[0] = 0;
+        assert_eq!(grow_list(world, nodes / 2), nodes / 2);
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl Vm {
 
 impl Roots for Vm {
     fn strong(&mut self, _: bool, visit: &mut dyn FnMut(Slot)) {
-        self.unconditional(visit);
+        report(&mut self.globals, visit);
         self.loaders.iter_mut().for_each(|loader| report(&mut loader.mirror, visit));
     }
 
@@ -41,6 +41,7 @@ impl Roots for Vm {
     }
 
     fn unconditional(&mut self, visit: &mut dyn FnMut(Slot)) {
+        self.loaders.iter_mut().for_each(|loader| loader.reached = false);
         report(&mut self.globals, visit);
     }
 
@@ -53,15 +54,35 @@ impl Roots for Vm {
     }
 
     fn marking_finished(&mut self) {
-        for dead in self.loaders.extract_if(.., |loader| !std::mem::take(&mut loader.reached)) {
+        for dead in self.loaders.extract_if(.., |loader| !loader.reached) {
             write(dead.class as usize, [0xFF_u8; size_of::<Shape>()]);
         }
     }
 }
 
+/// Pauses until a marking has ended, and returns the bytes in use then.
+fn mark(world: &mut World, vm: &mut Vm) -> usize {
+    let mut pauses = std::iter::repeat_with(|| {
+        // Without a background thread, this is what sweeps.
+        world.try_make(world.bytes, World::size(world.bytes, Some(200 * KB)), Some(200 * KB), false);
+        world.collect_with(Request::Marking, vm)
+    });
+    let last = pauses.find(|outcome| matches!(outcome.kind, Pause::Full | Pause::Remark { finished: true }));
+    last.unwrap().after.old.used
+}
+
 #[test]
 fn loaders_are_kept_to_a_fixed_point_and_no_further() {
-    let (world, vm) = (&mut World::new(verified(64 * MB)), &mut Vm::default());
+    unload(verified(64 * MB));
+}
+
+#[test]
+fn concurrent_marking_unloads_the_same() {
+    unload(Config { background_thread: false, max_tenuring_threshold: 0, ..garbage_first(64 * MB) });
+}
+
+fn unload(config: Config) {
+    let (world, vm) = (&mut World::new(config), &mut Vm::default());
     let (mirror_class, statics) =
         (world.define(ShapeKind::Mirror, 16, &[]), world.define(ShapeKind::Instance, 24, &[STATIC]));
     let mut instances = Vec::new();
@@ -80,12 +101,12 @@ fn loaders_are_kept_to_a_fixed_point_and_no_further() {
     set(vm.globals[1], LAYOUTS.referent, instances[3]);
     let loaded = |vm: &Vm| vm.loaders.iter().map(|loader| loader.class).collect::<Vec<_>>();
 
-    world.collect_with(Request::Full, vm);
+    mark(world, vm);
     assert_eq!(loaded(vm), classes[..4]);
     assert_eq!(read::<u32>(get(mirrors[0], STATIC)), classes[1]);
     assert_eq!(world.make_mirror(mirror_class, statics), Some(mirrors[4]), "a dead mirror's place is used again");
 
     vm.globals.clear();
-    assert_eq!(world.collect_with(Request::Full, vm).after.used(), 0);
+    assert_eq!(mark(world, vm), 0);
     assert_eq!(loaded(vm), []);
 }

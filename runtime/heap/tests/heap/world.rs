@@ -92,6 +92,11 @@ pub fn verified(maximum: usize) -> Config {
     Config { maximum: Some(maximum), verify: true, ..Config::default() }
 }
 
+/// With a target that no pause meets, so that every phase takes many.
+pub fn garbage_first(maximum: usize) -> Config {
+    Config { collector: Collector::GarbageFirst, pause_target: std::time::Duration::ZERO, ..verified(maximum) }
+}
+
 pub struct World {
     pub heap: Heap,
     pub tlab: Tlab,
@@ -99,6 +104,7 @@ pub struct World {
     pub node: u32,
     pub bytes: u32,
     pub array: u32,
+    pub pauses: Vec<Pause>,
     next_shape: MutexGuard<'static, usize>,
 }
 
@@ -108,7 +114,7 @@ impl World {
         let heap = Heap::new(config).unwrap();
         heap.set_object_layouts(LAYOUTS);
         let (tlab, roots) = Default::default();
-        let mut world = World { heap, tlab, roots, node: 0, bytes: 0, array: 0, next_shape };
+        let mut world = World { heap, tlab, roots, node: 0, bytes: 0, array: 0, pauses: Vec::new(), next_shape };
         world.node = world.define(ShapeKind::Instance, 24, &[LEFT, RIGHT]);
         world.bytes = world.define(ShapeKind::PrimitiveArray, 0, &[]);
         world.array = world.define(ShapeKind::ReferenceArray, 0, &[]);
@@ -173,7 +179,9 @@ impl World {
     pub fn collect_with(&mut self, request: Request, roots: &mut dyn Roots) -> Outcome {
         self.heap.retire(&mut self.tlab);
         // SAFETY: there is one mutator, and the tests keep their objects in the roots.
-        unsafe { self.heap.collect(request, roots) }
+        let outcome = unsafe { self.heap.collect(request, roots) };
+        self.pauses.push(outcome.kind);
+        outcome
     }
 
     pub fn collect(&mut self, request: Request) -> Outcome {

@@ -5,9 +5,9 @@ use super::{Section, define};
 use crate::error::UsageError;
 use crate::vm_stage::{IGNORE_UNRECOGNIZED, OPTIONS_FILE};
 
-const COLLECTOR_FLAGS: &str = "UseG1GC UseZGC UseShenandoahGC NewSize NewRatio SurvivorRatio TargetSurvivorRatio \
-    MinHeapSize MinHeapFreeRatio MaxHeapFreeRatio InitialRAMPercentage MinRAMPercentage SoftMaxHeapSize MaxGCPauseMillis \
-    GCTimeRatio ParallelGCThreads ConcGCThreads InitiatingHeapOccupancyPercent G1HeapRegionSize G1ReservePercent \
+const COLLECTOR_FLAGS: &str = "NewSize NewRatio SurvivorRatio TargetSurvivorRatio \
+    MinHeapSize MinHeapFreeRatio MaxHeapFreeRatio InitialRAMPercentage MinRAMPercentage SoftMaxHeapSize \
+    GCTimeRatio InitiatingHeapOccupancyPercent G1HeapRegionSize G1ReservePercent \
     G1NewSizePercent G1MaxNewSizePercent G1HeapWastePercent G1MixedGCCountTarget G1MixedGCLiveThresholdPercent \
     G1RSetUpdatingPauseTimePercent ParallelRefProcEnabled ExplicitGCInvokesConcurrent UseStringDeduplication \
     UseGCOverheadLimit UseAdaptiveSizePolicy AdaptiveSizePolicyWeight SoftRefLRUPolicyMSPerMB AlwaysPreTouch UseTLAB \
