@@ -164,8 +164,13 @@ impl Compiler {
         let artifact = Artifact { osr_bci: request.osr_bci, assumptions: knowledge.assumptions.clone(), ..artifact };
         if let Some(keep) = request.keep.filter(|_| !knowledge.reveals_data && !knowledge.has_redefined_code()) {
             let mut nodes = graph.blocks.iter().flat_map(|block| &block.nodes);
-            let dispatches = nodes.any(|&node| matches!(graph[node].op, Op::Call(Callee::Virtual(_) | Callee::Interface, _)));
-            keep(Storable { premises: &knowledge.premises(), artifact: &artifact, is_general: !dispatches && knowledge.is_all_jdk() });
+            let dispatches =
+                nodes.any(|&node| matches!(graph[node].op, Op::Call(Callee::Virtual(_) | Callee::Interface, _)));
+            keep(Storable {
+                premises: &knowledge.premises(),
+                artifact: &artifact,
+                is_general: !dispatches && knowledge.is_all_jdk(),
+            });
         }
         artifact.install(knowledge, &self.isa, self.linker)
     }

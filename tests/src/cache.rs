@@ -156,7 +156,12 @@ fn another_program(project: &Project) -> Outcome {
     project.fill()?;
     let output = run(&mut project.command(&["-Xbatch", "-XX:+PrintCompilation", "-Xlog:cache", "Other"])?)?;
     let other = Logged { log: output.exits(0)?.stdout.clone(), output };
-    other.logs(&["run-Other-", "is new"])?.never_logs(&["module graph"])?.reuses("Integer::rotateLeft ")?.compiles(UNRELATED).map(drop)
+    other
+        .logs(&["run-Other-", "is new"])?
+        .never_logs(&["module graph"])?
+        .reuses("String::charAt ")?
+        .compiles(UNRELATED)
+        .map(drop)
 }
 
 fn changed_lambda(project: &Project) -> Outcome {
@@ -187,9 +192,9 @@ fn changed_hierarchy(project: &Project) -> Outcome {
 fn changed_options(project: &Project) -> Outcome {
     project.check(&["-Xmx64m"])?;
     project.check(&["-Xmx128m", "-ea", "--add-opens=java.base/java.lang=ALL-UNNAMED"])?.reuses(UNRELATED)?;
-    // References are encoded in another way, and then the collector is another.
-    project.check(&["-Xmx5g"])?.compiles(UNRELATED)?;
-    project.check(&["-Xmx64m", "-XX:+UseSerialGC"])?.compiles(UNRELATED).map(drop)
+    project.check(&["-Xmx64m", "-XX:+UseG1GC"])?.reuses(UNRELATED)?;
+    // References are encoded in another way.
+    project.check(&["-Xmx5g"])?.compiles(UNRELATED).map(drop)
 }
 
 fn no_data_is_stored(project: &Project) -> Outcome {

@@ -71,7 +71,8 @@ impl Mode {
     /// The stress modes wait for the compiler, so that it is compiled code that they strike.
     pub fn options(self, periods: StressPeriods) -> Vec<String> {
         // Verifying costs many times what collecting does, so these modes strike less often.
-        let verified = |collector| format!("-Xbatch -Xshare:off -XX:+VerifyHeap -XX:StressGC={} {collector}", periods.gc * 4 + 1);
+        let verified =
+            |collector| format!("-Xbatch -Xshare:off -XX:+VerifyHeap -XX:StressGC={} {collector}", periods.gc * 4 + 1);
         let options = match self {
             Self::Default | Self::Cached => String::new(),
             Self::Interpreted => "-Xint".to_owned(),

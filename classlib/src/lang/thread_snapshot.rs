@@ -18,8 +18,11 @@ export! {
     JVM_CreateThreadSnapshot => create(Handle) -> Option<Handle>;
 }
 
+/// A monitor's object, and what the thread is doing with it.
+type Monitor = (Handle, i32);
+
 /// Fills in what needs no allocation, and gives the frames and the monitors. `None` if the thread has ended.
-fn take(world: &World, object: Handle, snapshot: Handle) -> Option<(Vec<JavaFrame>, Vec<(Handle, i32)>)> {
+fn take(world: &World, object: Handle, snapshot: Handle) -> Option<(Vec<JavaFrame>, Vec<Monitor>)> {
     let current = world.current();
     let (target, snapshot) = (object.get(current), snapshot.get(current));
     let (status, mut contents) = match threads::find_running(world, object) {

@@ -117,7 +117,9 @@ impl Knowledge<'_> {
 
     /// Whether every class is one of the boot loader's, and has the same name in any program.
     pub fn is_all_jdk(&self) -> bool {
-        self.symbols().filter_map(|symbol| self.class_behind(symbol)).all(|class| class.loader.is_boot() && !class.is_hidden())
+        self.symbols()
+            .filter_map(|symbol| self.class_behind(symbol))
+            .all(|class| class.loader.is_boot() && !class.is_hidden())
     }
 
     fn symbols(&self) -> impl Iterator<Item = SymbolId> + use<> {

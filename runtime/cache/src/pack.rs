@@ -73,7 +73,7 @@ impl Pack {
         let entries = self.index.as_chunks().0;
         let key_at = |position: usize| entries.get(position).map(|entry| Entry::decode(entry).key);
         // Keys are hashes, so they are spread evenly, and two guesses land within a few entries.
-        let distance = |from: u64| ((i128::from(key) - i128::from(from)) * entries.len() as i128 >> 64) as isize;
+        let distance = |from: u64| (((i128::from(key) - i128::from(from)) * entries.len() as i128) >> 64) as isize;
         let guess = distance(0) as usize;
         let mut position = guess.saturating_add_signed(distance(key_at(guess)?)).min(entries.len() - 1);
         while key_at(position)? > key {

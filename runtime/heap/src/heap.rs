@@ -84,7 +84,8 @@ impl Heap {
             remarks: Collections::default(),
             is_fresh: true,
         };
-        let background = (config.collector == Collector::GarbageFirst).then(|| Background::new(config.background_thread));
+        let background =
+            (config.collector == Collector::GarbageFirst).then(|| Background::new(config.background_thread));
         let threads = if config.collector == Collector::Serial { Some(1) } else { config.workers };
         let workers = Workers::new(threads, background.as_ref().map(Background::is_in_kernel));
         let (unused, pins) = Default::default();

@@ -59,3 +59,7 @@ public class MovingTargets extends Check {
         see(sum, dropped.get());
     }
 }
+
+/* Expected output:
+6697859387816778440 null
+*/

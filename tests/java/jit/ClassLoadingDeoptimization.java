@@ -1,5 +1,5 @@
 // Loading a subclass invalidates code that assumed there was none, including frames on this and on other stacks.
-// @stress_gc 19
+// @stress_gc 11
 import java.util.concurrent.CountDownLatch;
 
 public class ClassLoadingDeoptimization extends Check {

@@ -1,4 +1,5 @@
 // Taking a branch that was never profiled resumes with the operands pending and no effect repeated or lost.
+// @stress_gc 59
 public class UncommonBranches extends Check {
     static int effects;
     final long value;

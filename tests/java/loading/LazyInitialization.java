@@ -1,4 +1,5 @@
 // Only an active use initialises a class, however hot the code around that use already is.
+// @stress_deopt 53
 // @stress_gc 59
 public class LazyInitialization extends Check {
     static int note(String name) { see("initialising", name); return 1; }

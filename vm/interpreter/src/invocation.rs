@@ -6,7 +6,7 @@ use merapi_runtime::code::{self, STEP_IS_PROVISIONAL};
 use merapi_runtime::thread::Position;
 use merapi_runtime::{Annotation, Method, Thread, link};
 
-use crate::body::Body;
+use crate::body::{Body, Source};
 use crate::machine::{CallTail, Encoded, Exit, Frame, Next, Op, Pc, Place, Slot, method_from};
 use crate::ops::calls::run_native;
 use crate::{Interpreter, arch, unwind};

@@ -5,8 +5,8 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 
 use merapi_options::{
-    Action, Collector, Decorator, Environment, ExecutionMode, LogOutput, Main, Options, Stream, UsageError, Verification,
-    VersionStyle, extra_help, help, markdown_reference, parse,
+    Action, Collector, Decorator, Environment, ExecutionMode, LogOutput, Main, Options, Stream, UsageError,
+    Verification, VersionStyle, extra_help, help, markdown_reference, parse,
 };
 
 fn read_in(line: &str, environment: &Environment) -> Result<Options, UsageError> {

@@ -104,7 +104,8 @@ impl StoredCode {
     fn with_record<R>(&self, method: &'static Method, action: impl FnOnce(&mut Record) -> R) -> R {
         let (key, owner) = (MethodKey::of(method), method.id().bits());
         let read = || {
-            let versions: Vec<Version> = super::find(self.cache, method, Heat::KIND, |shelf, key| shelf.get(key)).unwrap_or_default();
+            let versions: Vec<Version> =
+                super::find(self.cache, method, Heat::KIND, |shelf, key| shelf.get(key)).unwrap_or_default();
             // Asking for them keeps them when the shelf is full.
             versions
                 .iter()
@@ -158,7 +159,10 @@ impl StoredCode {
         let key = digest((MethodKey::of(task.method), std::time::SystemTime::now(), std::process::id()));
         let version = Version { key, osr_bci: task.osr_bci, misses: 0, fate: Fate::Used };
         let entry = MethodKey::of(task.method).entry(Heat::KIND);
-        let is_shared = is_general && task.osr_bci.is_none() && self.cache.shared.hint(entry).is_none() && self.cache.shared.is_writable();
+        let is_shared = is_general
+            && task.osr_bci.is_none()
+            && self.cache.shared.hint(entry).is_none()
+            && self.cache.shared.is_writable();
         let shelf = if is_shared { &self.cache.shared } else { &self.cache.program };
         shelf.put(key, 0, premises);
         shelf.put(version.artifact_key(), 0, artifact);

@@ -1,8 +1,8 @@
 //! Adds up the heat of methods over runs, so that those that are never hot in one run are compiled too.
 
 use merapi_interpreter::{Interpreter, Outlook};
-use merapi_runtime::cache::Cache;
 use merapi_runtime::Method;
+use merapi_runtime::cache::Cache;
 
 use super::MethodKey;
 
@@ -47,7 +47,10 @@ impl Heat {
     /// Stores the heat of each lukewarm method. Code that is stored later takes its place.
     pub fn add_up(cache: &Cache) {
         super::for_each_method(|method| {
-            let Some(last) = Interpreter::heat_of(method).filter(|&heat| heat >= LEAST && method.code().is_some()) else { return };
+            let Some(last) = Interpreter::heat_of(method).filter(|&heat| heat >= LEAST && method.code().is_some())
+            else {
+                return;
+            };
             let before = Heat::stored(cache, method);
             let is_due = before.sum >= ENOUGH && last >= before.outlook(u16::MAX).threshold.into();
             if !before.has_code && !is_due {

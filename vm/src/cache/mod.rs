@@ -77,9 +77,7 @@ fn context(options: &Options, jdk: &Jdk) -> io::Result<u64> {
     let mut build = [0; 4096];
     File::open("/proc/self/exe")?.read_exact(&mut build)?;
     let image = jdk.home.join("lib/modules").metadata()?;
-    let (compiler, heap) = (&options.compiler, &options.heap);
-    let settings =
-        (compiler.mode as u8, compiler.stress_deoptimization.is_some(), heap.collector().map(|kind| kind as u8));
+    let settings = (options.compiler.mode as u8, options.compiler.stress_deoptimization.is_some());
     let checks = (options.enable_preview, Encoding::current().shift);
     Ok(digest((
         build,

@@ -33,7 +33,9 @@ impl Profiles {
     pub fn get(&self, method: &'static Method) -> Option<MethodProfile> {
         self.used.lock().insert(MethodKey::of(method));
         match self.stored(method) {
-            Some(stored) => Some(rename(add(merapi_interpreter::profile_of(method).map(by_keys), stored), ClassKey::find)),
+            Some(stored) => {
+                Some(rename(add(merapi_interpreter::profile_of(method).map(by_keys), stored), ClassKey::find))
+            }
             None => merapi_interpreter::profile_of(method),
         }
     }
@@ -52,8 +54,11 @@ impl Profiles {
         }
         super::for_each_method(|method| {
             let key = MethodKey::of(method);
-            let Some(live) = used.contains(&key).then(|| merapi_interpreter::profile_of(method)).flatten() else { return };
-            let is_general = method.class().loader.is_boot() && live.sites.iter().all(|site| suits_any_program(&site.1));
+            let Some(live) = used.contains(&key).then(|| merapi_interpreter::profile_of(method)).flatten() else {
+                return;
+            };
+            let is_general =
+                method.class().loader.is_boot() && live.sites.iter().all(|site| suits_any_program(&site.1));
             let (entry, sum) = (key.entry(KIND), add(Some(by_keys(live)), self.stored(method).unwrap_or_default()));
             self.cache.program.put(entry, 0, &sum);
             if is_general && self.cache.shared.hint(entry).is_none() {

@@ -83,7 +83,11 @@ impl Tiering {
             .into(),
             compiler: Worker::default(),
             installer: Worker::default(),
-            learnt: for_code.map(|cache| Learnt { cache, code: StoredCode::new(cache), profiles: Profiles::new(cache) }),
+            learnt: for_code.map(|cache| Learnt {
+                cache,
+                code: StoredCode::new(cache),
+                profiles: Profiles::new(cache),
+            }),
             statistics: Statistics::default(),
         }))
     }

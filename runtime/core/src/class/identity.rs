@@ -25,8 +25,11 @@ pub struct ClassKey {
     dimensions: u8,
 }
 
-/// The loaded classes by fingerprint and twin.
-static LOADED: LazyLock<Mutex<HashMap<u64, Vec<Option<&'static Class>>>>> = LazyLock::new(Mutex::default);
+/// Classes with one fingerprint. An unloaded one leaves its place to the next.
+type Twins = Vec<Option<&'static Class>>;
+
+/// The loaded classes by fingerprint.
+static LOADED: LazyLock<Mutex<HashMap<u64, Twins>>> = LazyLock::new(Mutex::default);
 
 impl ClassKey {
     /// The key of the first class with the same content.

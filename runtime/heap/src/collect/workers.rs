@@ -4,8 +4,8 @@
 //! a deque that idle workers steal from.
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crossbeam_deque::{Stealer, Worker};
@@ -52,7 +52,8 @@ impl Workers {
             let builder = ThreadPoolBuilder::new().thread_name(|index| format!("GC Thread#{index}"));
             builder.num_threads(helpers.get()).build().ok()
         });
-        let (pool, taken) = (pool.as_ref()?, self.is_one_short.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)));
+        let (pool, taken) =
+            (pool.as_ref()?, self.is_one_short.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)));
         Some((pool, wanted.min(pool.current_num_threads() - usize::from(taken)))).filter(|&(_, helpers)| helpers > 0)
     }
 

@@ -50,7 +50,14 @@ impl Marking {
         collection.roots.unconditional(&mut |slot| roots.extend(ObjectRef::new(slot.load())));
         roots.retain(|root| Kind::at(root.address()).is_old());
         let marker = Marker::new(spaces.regions.reserved_end(), discovery);
-        Marking { marker, roots, changed: CardSet::default(), time_limit, is_closing: false, unprepared: HEAP_START..HEAP_START }
+        Marking {
+            marker,
+            roots,
+            changed: CardSet::default(),
+            time_limit,
+            is_closing: false,
+            unprepared: HEAP_START..HEAP_START,
+        }
     }
 
     /// The heap will soon have grown to `end`.
@@ -65,7 +72,9 @@ impl Marking {
         (start < self.unprepared.start).then(|| self.marker.marks().memory_of(start..self.unprepared.start))
     }
 
-    pub fn debug(&mut self) -> (usize, u32) { (self.marker.walk().stack.len(), self.changed.debug()) } // DEBUG
+    pub fn debug(&mut self) -> (usize, u32) {
+        (self.marker.walk().stack.len(), self.changed.debug())
+    } // DEBUG
     pub fn note_change(&mut self, cards: Range<usize>) {
         self.changed.insert(cards);
     }
