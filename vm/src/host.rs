@@ -78,6 +78,7 @@ impl Host for Merapi {
     }
 
     fn outlook(&self, method: &'static Method) -> Outlook {
+        self.preload.iter().for_each(|preload| preload.note(method.class(), Some(method)));
         self.tiering.outlook(method)
     }
 
@@ -117,6 +118,7 @@ impl Host for Merapi {
     }
 
     fn class_defined(&self, class: &'static Class, source: &str) {
+        self.preload.iter().for_each(|preload| preload.note(class, None));
         if management::is_class_loading_verbose() {
             self.class_log.write(format_args!("{class} source: {source}"));
         }

@@ -1,6 +1,7 @@
 //! Brings up the class library, in the order that its static initialisers depend on.
 
 mod module_graph;
+pub(crate) mod places;
 mod properties;
 mod sources;
 pub(crate) mod threads;

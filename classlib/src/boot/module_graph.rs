@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use merapi_runtime::cache::{Shelf, digest};
 use merapi_runtime::jdk::KnownClass;
 use merapi_runtime::snapshot::{Boundary, Snapshot};
-use merapi_runtime::{Class, Field, Handle, InitState, ModuleImage, Obj, Result, Thread, known_classes, vm};
+use merapi_runtime::{
+    Class, Field, Handle, InitState, ModuleImage, Obj, Result, Thread, known_classes, known_methods, vm,
+};
 
 use crate::lang::modules;
 use crate::{export, options};
@@ -13,6 +15,12 @@ use crate::{export, options};
 known_classes! {
     ARCHIVED_LOADERS = "jdk/internal/loader/ArchivedClassLoaders";
     ARCHIVED_LAYER = "jdk/internal/module/ArchivedBootLayer";
+    MODULE_LAYER = "java/lang/ModuleLayer";
+}
+
+known_methods! {
+    BOOT_LAYER = MODULE_LAYER."boot" "()Ljava/lang/ModuleLayer;";
+    ARCHIVE_LAYER = ARCHIVED_LAYER."archive" "(Ljava/lang/ModuleLayer;)V";
 }
 
 /// The static fields in which the JDK leaves what can be kept, and looks for it again.
@@ -73,6 +81,9 @@ pub(super) fn around_phase(thread: &mut Thread, initialize: impl FnOnce(&mut Thr
         initialize(thread)?;
         if !is_restored {
             merapi_runtime::cache_log!("the module graph is built anew");
+            // JDK 25 does this itself only while HotSpot makes an archive. The default layer always qualifies.
+            let layer = BOOT_LAYER.call(thread, &[])?;
+            ARCHIVE_LAYER.call(thread, &[layer])?;
             store(thread, shelf);
         }
         Ok(())

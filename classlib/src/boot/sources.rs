@@ -12,6 +12,8 @@ use merapi_runtime::Loader;
 use merapi_runtime::classfile::descriptor;
 use parking_lot::Mutex;
 
+use super::places;
+
 pub struct Sources {
     image: Image,
     patches: Vec<(&'static [u8], SearchPath)>,
@@ -52,12 +54,15 @@ impl Sources {
             return Some((bytes, source));
         };
         let patch = self.patches.iter().find(|(patched, _)| *patched == module);
-        patch.and_then(|(_, path)| search(path, name)).or_else(|| {
-            let bytes = self.image.find_class(module, name)?;
-            // The arena packs them tightly. If it is full, defining the class will say so.
-            let kept = Loader::boot().cohort.arena.place_all(bytes.iter().copied());
-            Some((kept.unwrap_or_else(|| bytes.leak()), self.module_address(module)))
-        })
+        let patched = patch.and_then(|(_, path)| search(path, name));
+        patched.or_else(|| Some((self.read_from_image(module, name)?, self.module_address(module))))
+    }
+
+    fn read_from_image(&self, module: &[u8], name: &[u8]) -> Option<&'static [u8]> {
+        let arena = &Loader::boot().cohort.arena;
+        let in_place = places::find(&self.image, module, name)
+            .and_then(|place| arena.place_bytes(place.size as usize, |bytes| self.image.read_into(place, bytes)));
+        in_place.or_else(|| Some(arena.keep_all(self.image.find_class(module, name)?.into_iter())))
     }
 
     fn module_address(&self, module: &[u8]) -> &'static str {

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use merapi_runtime::heap::Request;
 use merapi_runtime::memory::collection;
-use merapi_runtime::{Handle, Result, Thread, clock, vm};
+use merapi_runtime::{Handle, Result, Thread, clock, string, vm};
 
 use crate::binding::{Native, with_current_thread};
 use crate::{export, natives, options};
@@ -14,6 +14,7 @@ pub static NATIVES: &[Native] = natives! {
     "jdk/internal/vm/vector/VectorSupport" {
         "registerNatives" "()I" => |_: &mut Thread| Ok(0);
         "getMaxLaneCount" "(Ljava/lang/Class;)I" => |_: &mut Thread, _: Handle| Ok(-1);
+        "getCPUFeatures" "()Ljava/lang/String;" => |thread: &mut Thread| string::from_str(thread, "");
     }
     "java/lang/System" {
         "currentTimeMillis" "()J" => current_time;

@@ -37,6 +37,7 @@ fn become_destroyer(thread: &mut Thread) -> Result<()> {
 
 /// Ends the process without running shutdown hooks.
 pub fn halt(thread: &mut Thread, status: i32) -> ! {
+    crate::boot::places::save();
     (library().hooks.at_exit)(thread, library().options);
     // No Java code may run while the destructors of native libraries do.
     thread.stop_world(|_| std::process::exit(status))

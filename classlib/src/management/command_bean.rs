@@ -2,18 +2,15 @@
 
 use std::ffi::{CStr, c_char};
 
-use merapi_runtime::{Handle, Result, Thread, jdk, known_classes, string};
+use merapi_runtime::{Handle, Result, Thread, jdk, string};
 
 use super::commands::{self, COMMANDS};
 
-known_classes! {
-    COMMAND_INFO = "com/sun/management/internal/DiagnosticCommandInfo";
-}
-
-/// A `dcmdInfo`. Its texts are the name, the description and the impact, and then the permission if the JDK has that.
+/// A `dcmdInfo`.
 #[repr(C)]
-struct CommandInfo<const TEXTS: usize> {
-    texts: [*const c_char; TEXTS],
+pub struct CommandInfo {
+    /// The name, the description, the impact and the three parts of the permission, which JDK 25 ignores.
+    texts: [*const c_char; 6],
     parameter_count: i32,
     is_enabled: bool,
 }
@@ -40,14 +37,7 @@ pub fn names(thread: &mut Thread) -> Result<Handle> {
     })
 }
 
-pub fn describe(thread: &mut Thread, names: Handle, results: *mut ()) -> Result<()> {
-    match COMMAND_INFO.load(thread)?.field_named(b"permissionClass") {
-        Some(_) => describe_as::<6>(thread, names, results.cast()),
-        None => describe_as::<3>(thread, names, results.cast()),
-    }
-}
-
-fn describe_as<const TEXTS: usize>(thread: &mut Thread, names: Handle, results: *mut CommandInfo<TEXTS>) -> Result<()> {
+pub fn describe(thread: &mut Thread, names: Handle, results: *mut CommandInfo) -> Result<()> {
     for index in 0..names.get(thread).length() {
         let name = names.get(thread).element(index).map(string::to_string).unwrap_or_default();
         let command = commands::find(thread, &name)?;

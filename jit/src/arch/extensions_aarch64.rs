@@ -22,14 +22,17 @@ pub fn with_extensions<R>(work: impl FnOnce(Option<Extensions>) -> R) -> R {
 impl Extensions {
     /// Takes two or more round keys, in order of use. For decrypting they are those of the equivalent inverse cipher.
     #[inline(always)]
-    pub fn aes<const DECRYPTS: bool, const N: usize>(
-        self,
-        keys: &[[u8; 16]],
-        mut blocks: [[u8; 16]; N],
-    ) -> [[u8; 16]; N] {
+    pub fn aes<const DECRYPTS: bool, const N: usize>(self, keys: &[[u8; 16]], blocks: [[u8; 16]; N]) -> [[u8; 16]; N] {
+        // SAFETY: the processor has the feature.
+        unsafe { Self::rounds::<DECRYPTS, N>(keys, blocks) }
+    }
+
+    #[inline]
+    #[target_feature(enable = "aes")]
+    fn rounds<const DECRYPTS: bool, const N: usize>(keys: &[[u8; 16]], mut blocks: [[u8; 16]; N]) -> [[u8; 16]; N] {
         // A round here begins with its key, so the last key is added by itself.
         let [mixed @ .., unmixed, last] = keys else { return blocks };
-        // SAFETY: the processor has the instructions, and any 16 bytes are a vector.
+        // SAFETY: any 16 bytes are a vector.
         unsafe {
             let load = |bytes: &[u8; 16]| transmute::<[u8; 16], uint8x16_t>(*bytes);
             let mut states = blocks.each_ref().map(load);
@@ -49,7 +52,12 @@ impl Extensions {
 
     #[inline(always)]
     pub fn carryless_product(self, left: u64, right: u64) -> u128 {
-        // SAFETY: the processor has the instruction.
-        unsafe { vmull_p64(left, right) }
+        #[inline]
+        #[target_feature(enable = "aes")]
+        fn product(left: u64, right: u64) -> u128 {
+            vmull_p64(left, right)
+        }
+        // SAFETY: the processor has the feature.
+        unsafe { product(left, right) }
     }
 }

@@ -1,5 +1,6 @@
 //! Functions in Rust that compiled code calls directly. None collects, blocks or throws, so a call of one is no safepoint.
 
+mod base64;
 mod big_numbers;
 mod ciphers;
 mod comparing;
@@ -113,6 +114,8 @@ const TABLE: &[Entry] = entries! {
     "java/util/zip/CRC32.updateBytes0(" => Reads digests::crc32;
     "java/util/zip/CRC32C.updateBytes(" => Reads digests::crc32c;
     "java/util/zip/Adler32.updateBytes(" => Reads digests::adler32;
+    "java/util/Base64$Encoder.encodeBlock(" => Writes base64::encode;
+    "java/util/Base64$Decoder.decodeBlock(" => Writes base64::decode;
 
     "com/sun/crypto/provider/AESCrypt.implEncryptBlock(" => Writes ciphers::block::<false>;
     "com/sun/crypto/provider/AESCrypt.implDecryptBlock(" => Writes ciphers::block::<true>;

@@ -43,6 +43,13 @@ struct Location {
     size: usize,
 }
 
+/// Where an uncompressed resource lies in the image's file.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub offset: u32,
+    pub size: u32,
+}
+
 fn hash(seed: u32, name: &[u8]) -> usize {
     (name.iter().fold(seed, |hash, &byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte)) & 0x7fff_ffff) as usize
 }
@@ -83,6 +90,21 @@ impl Image {
     /// The resource at `path` in `module`; `None` if it is absent or damaged.
     pub fn find_resource(&self, module: &[u8], path: &[u8]) -> Option<Vec<u8>> {
         self.read(&self.locate(&[b"/", module, b"/", path].concat())?)
+    }
+
+    /// `None` if the class is absent or compressed.
+    pub fn place_of_class(&self, module: &[u8], name: &[u8]) -> Option<Place> {
+        self.place(&self.locate(&[b"/", module, b"/", name, b".class"].concat())?)
+    }
+
+    /// Fills `bytes`, which has the size of the place.
+    pub fn read_into(&self, place: Place, bytes: &mut [u8]) -> Option<()> {
+        self.file.read_exact_at(bytes, place.offset.into()).ok()
+    }
+
+    fn place(&self, location: &Location) -> Option<Place> {
+        let size = self.stored(location).filter(|_| location.compressed_size == 0)?.len();
+        Some(Place { offset: (self.start + location.offset).try_into().ok()?, size: size.try_into().ok()? })
     }
 
     /// The modules that have files directly in `package`, which is an internal name such as `java/lang`.
@@ -152,6 +174,6 @@ impl Image {
             return decompress(self, stored);
         }
         let mut bytes = vec![0; stored.len()];
-        self.file.read_exact_at(&mut bytes, (self.start + location.offset) as u64).ok().map(|()| bytes)
+        self.read_into(self.place(location)?, &mut bytes).map(|()| bytes)
     }
 }

@@ -5,6 +5,6 @@ mod image;
 mod jar;
 mod search_path;
 
-pub use image::Image;
+pub use image::{Image, Place};
 pub use jar::check_jar;
 pub use search_path::{Found, SearchPath};

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Access, Attributes, ConstantPool, FormatError, Reader};
+use crate::{Access, Attributes, ConstantPool, FormatError, Reader, Store, Table};
 
 const MAGIC: u32 = 0xCAFE_BABE;
 
@@ -18,8 +18,8 @@ pub struct ClassFile<'a> {
     pub super_name: Option<&'a [u8]>,
     pub this_class: u16,
     pub interfaces: Vec<&'a [u8]>,
-    pub fields: Vec<Member<'a>>,
-    pub methods: Vec<Member<'a>>,
+    pub fields: Table<'a, Member<'a>>,
+    pub methods: Table<'a, Member<'a>>,
     pub attributes: Attributes<'a>,
     /// Where each entry of `BootstrapMethods` starts, found when the first is wanted.
     pub(crate) bootstrap_offsets: OnceLock<Box<[u32]>>,
@@ -84,6 +84,16 @@ impl<'a> ClassFile<'a> {
     }
 }
 
+impl ClassFile<'static> {
+    /// Moves the large tables of the index to `store`.
+    pub fn move_to(mut self, store: &impl Store) -> Self {
+        self.pool.offsets.move_to(store);
+        self.fields.move_to(store);
+        self.methods.move_to(store);
+        self
+    }
+}
+
 fn read_version(reader: &mut Reader<'_>) -> Result<(u16, u16), FormatError> {
     let header = reader.u64().ok_or_else(FormatError::truncated)?;
     match (header >> 32) as u32 {
@@ -105,7 +115,7 @@ fn read_members<'a>(
     pool: &ConstantPool<'a>,
     sort: &str,
     effective: impl Fn(Access, &[u8]) -> Access,
-) -> Result<Vec<Member<'a>>, FormatError> {
+) -> Result<Table<'a, Member<'a>>, FormatError> {
     let text = |index, part| {
         let adjective = if sort == "field" { "Invalid" } else { "Illegal" };
         pool.utf8(index).ok_or_else(|| {
@@ -123,5 +133,5 @@ fn read_members<'a>(
             attributes: Attributes::read(reader).ok_or_else(FormatError::truncated)?,
         });
     }
-    Ok(members)
+    Ok(Table::Owned(members))
 }

@@ -18,6 +18,7 @@ pub mod mutf8;
 mod null_pointer;
 mod pool;
 mod reader;
+mod table;
 mod views;
 pub mod write;
 
@@ -32,4 +33,5 @@ pub use flow::inline_subroutines;
 pub use null_pointer::null_pointer_message;
 pub use pool::{Constant, ConstantPool, DynamicRef, MemberRef, tag};
 pub use reader::{Indices, Reader};
+pub use table::{Store, Table};
 pub use views::{BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent, annotation_types};

@@ -1,6 +1,6 @@
 //! The constant pool: the offset of each entry, decoded on demand (JVMS 4.4).
 
-use crate::{FormatError, Reader};
+use crate::{FormatError, Reader, Table};
 
 /// The byte that says what sort of constant an entry is.
 pub mod tag {
@@ -79,7 +79,7 @@ pub enum Constant<'a> {
 pub struct ConstantPool<'a> {
     bytes: &'a [u8],
     /// Where each entry's tag is in `bytes`, or `UNUSABLE`.
-    offsets: Box<[u32]>,
+    pub(crate) offsets: Table<'a, u32>,
 }
 
 /// The offset of entry 0 and of the slot after a long or double: beyond any pool that is accepted.
@@ -92,7 +92,7 @@ impl<'a> ConstantPool<'a> {
             return Err(FormatError::in_file("Illegal constant pool size 0"));
         }
         let bytes = reader.rest();
-        let mut offsets = vec![UNUSABLE; count].into_boxed_slice();
+        let mut offsets = vec![UNUSABLE; count];
         let (mut index, mut offset) = (1, 0);
         while index < count {
             let Some(&[tag, high, low]) = bytes.get(offset..offset + 3) else { return Err(FormatError::truncated()) };
@@ -108,7 +108,7 @@ impl<'a> ConstantPool<'a> {
             return Err(FormatError::in_file(format_args!("Invalid constant pool entry {}", count - 1)));
         }
         let bytes = reader.take(offset).filter(|_| offset < UNUSABLE as usize).ok_or_else(FormatError::truncated)?;
-        Ok(Self { bytes, offsets })
+        Ok(Self { bytes, offsets: Table::Owned(offsets) })
     }
 
     /// The `constant_pool_count`: one more than the highest index.

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.CharBuffer;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Random;
 
 public class TextIntrinsics extends Check {
@@ -18,6 +19,20 @@ public class TextIntrinsics extends Check {
         return hash * 31 + Arrays.mismatch(second.toCharArray(), right);
     }
 
+    /** Decodes into an array that is too long, to show a write past the end. */
+    static long base64(byte[] bytes, int kind, int damage) {
+        byte[] text = (kind == 0 ? Base64.getEncoder() : kind == 1 ? Base64.getUrlEncoder() : Base64.getMimeEncoder()).encode(bytes);
+        long hash = Arrays.hashCode(text);
+        if (damage < text.length) text[damage] = (byte) "=\n-/\u00c1@[`{:".charAt(damage % 10);
+        byte[] decoded = new byte[bytes.length + 40];
+        try {
+            hash += (kind == 0 ? Base64.getDecoder() : kind == 1 ? Base64.getUrlDecoder() : Base64.getMimeDecoder()).decode(text, decoded);
+        } catch (IllegalArgumentException refusal) {
+            hash++;
+        }
+        return hash * 31 + Arrays.hashCode(decoded);
+    }
+
     public static void main(String[] args) {
         Random random = new Random(5);
         long hash = 0;
@@ -28,6 +43,12 @@ public class TextIntrinsics extends Check {
             char[] right = Arrays.copyOf(left, left.length - i % 2);
             if (i % 5 != 0 && right.length > 0) right[random.nextInt(right.length)] = "ab\u0080\u00ff\u0161\uff61".charAt(random.nextInt(6));
             hash = hash * 31 + compare(left, right);
+        }
+        see(hash);
+        for (int i = 0; i < 5000; i++) {
+            byte[] bytes = new byte[random.nextInt(i % 8 == 0 ? 400 : 30)];
+            random.nextBytes(bytes);
+            hash = hash * 31 + base64(bytes, i % 3, random.nextInt(800));
         }
         see(hash);
     }

@@ -1,6 +1,7 @@
 // Switches over types, records, enum constants and guards, and an instance main method without parameters.
 // @jdk 21..
 // @options --enable-preview
+// @stress_gc 101
 public class PatternSwitches extends Check {
     sealed interface Term permits Literal, Sum, Sign {}
     record Literal(int value) implements Term {}

@@ -143,7 +143,7 @@ class Refuses extends Agent {
         byte[] second = file("second");
         List<byte[]> unfit = List.of(
             Arrays.copyOf(second, 100),
-            replace(second, "\0\0\0\75", "\0\0\0\177"),
+            replace(second, "\276\0\0\0" + (char) second[7], "\276\0\0\0\177"),
             replace(second, "Subject", "Another"),
             replace(second, "calls", "walls"),
             replace(second, "\4spin", "\4spun"),

@@ -58,8 +58,8 @@ pub struct Body {
     pub source: Source,
     /// The slot, after the locals, of a method whose monitors are checked. See `ops::locking`.
     pub lock_height: Option<Slot>,
-    /// Owns the memory that `start` points at.
-    pub operations: Box<[AtomicU64]>,
+    /// What `start` points at.
+    pub operations: &'static [AtomicU64],
     map: OnceLock<Box<CodeMap>>,
     history: OnceLock<Box<Mutex<History>>>,
 }
@@ -70,13 +70,6 @@ struct History {
     surprises: Vec<(u32, Reason)>,
     loop_entries: Vec<&'static CompiledCode>,
     steps: HashMap<u32, &'static Body>,
-}
-
-impl Drop for History {
-    fn drop(&mut self) {
-        // SAFETY: `Body::step` leaked these boxes, and they are used only as long as the body that they belong to.
-        self.steps.values().for_each(|&step| drop(unsafe { Box::from_raw(std::ptr::from_ref(step).cast_mut()) }));
-    }
 }
 
 impl Body {
@@ -104,23 +97,22 @@ impl Body {
             Some(_) => Source::Oversized,
             None => Source::Abstract,
         };
-        let body = Box::into_raw(Box::new(Body::new(method, source)));
-        let null = std::ptr::null_mut();
-        if method.body.compare_exchange(null, body.cast(), Ordering::AcqRel, Ordering::Acquire).is_err() {
-            // SAFETY: another thread's body was first, so this one was never shared.
-            drop(unsafe { Box::from_raw(body) });
-        }
+        let body = std::ptr::from_ref(Body::create(method, source)).cast_mut().cast();
+        // Another thread's body may be first.
+        let _ = method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire);
         Body::of(method)
     }
 
-    fn new(method: &'static Method, source: Source) -> Body {
+    /// It lasts as long as the method's class.
+    fn create(method: &'static Method, source: Source) -> &'static Body {
         let Translation { operations, locals, extent, lock_height, .. } = translate::translate(method, &source, false);
-        let operations: Box<[AtomicU64]> = operations.into_iter().map(AtomicU64::new).collect();
+        let arena = &method.class().cohort.arena;
+        let operations = arena.keep_all(operations.into_iter().map(AtomicU64::new));
         let is_compilable = matches!(source, Source::Bytecode(_));
         let outlook = if is_compilable { Interpreter::get().host.outlook(method) } else { NEVER_COMPILED };
         let first_report = if outlook.has_stored_code { outlook.threshold.min(WARM) } else { outlook.threshold };
         let countdown = if is_compilable { first_report.into() } else { i32::MAX };
-        Body {
+        let body = Body {
             locals,
             extent,
             start: Pc(operations.as_ptr() as usize),
@@ -135,7 +127,8 @@ impl Body {
             operations,
             map: OnceLock::new(),
             history: OnceLock::new(),
-        }
+        };
+        &arena.keep_all(std::iter::once(body))[0]
     }
 
     /// The method with the code that this was made from: an obsolete copy, if the class has been redefined since.
@@ -153,19 +146,9 @@ impl Body {
             let popped = stack_effect(instruction, method.pool()).map_or(0, |effect| effect.popped);
             let stack = frame_types(method, &code).at(bci).map(|kinds| kinds.stack).unwrap_or_default();
             let operands = stack[stack.len() - popped..].to_vec();
-            &*Box::leak(Box::new(Body::new(method, Source::Step { code, bci, operands })))
+            Body::create(method, Source::Step { code, bci, operands })
         };
         self.history().lock().steps.entry(bci).or_insert_with(make)
-    }
-
-    /// # Safety
-    /// The method must never run again.
-    pub unsafe fn free(method: &Method) {
-        let body = method.body.swap(std::ptr::null_mut(), Ordering::Relaxed).cast::<Body>();
-        if !body.is_null() {
-            // SAFETY: `install` leaked this box, and the caller promises that it is out of use.
-            drop(unsafe { Box::from_raw(body) });
-        }
     }
 
     /// This body, and those that carry out single instructions of it.
@@ -206,7 +189,7 @@ impl Body {
     }
 
     pub fn pc_at(&self, offset: u32) -> Pc {
-        debug_assert!(offset as usize <= size_of_val(&*self.operations));
+        debug_assert!(offset as usize <= size_of_val(self.operations));
         Pc(self.start.0 + offset as usize)
     }
 

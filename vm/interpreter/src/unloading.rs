@@ -1,4 +1,4 @@
-//! The interpreter's side of class unloading: the bodies of dead methods, and dead classes in the caches of living ones.
+//! The interpreter's side of class unloading: dead classes in the caches of living methods.
 
 use foldhash::HashSet;
 use merapi_runtime::Class;
@@ -10,8 +10,6 @@ use crate::profile;
 
 /// The world must be stopped.
 pub fn forget(dead: &[&'static Class]) {
-    // SAFETY: a dead class has no frame, and its compiled code is gone.
-    dead.iter().flat_map(|class| class.methods_of_all_editions()).for_each(|method| unsafe { Body::free(method) });
     let ids: HashSet<u32> = dead.iter().map(|class| class.id().bits()).collect();
     let is_dead = |id: u32| (METADATA_START..METADATA_END).contains(&(id as usize)) && ids.contains(&id);
     let bodies = loaded_classes().into_iter().flat_map(Class::methods_of_all_editions).filter_map(Body::existing);

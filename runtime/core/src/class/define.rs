@@ -111,7 +111,7 @@ impl Definition<'_> {
         supertypes: &Supertypes,
     ) -> Option<(&'static Class, Vec<&'static Method>)> {
         let (arena, super_class) = (&self.cohort().arena, supertypes.class);
-        let file = arena.place(file)?;
+        let file = arena.place(file.move_to(arena))?;
         let plan = VtablePlan::new(file, package, super_class);
         let vacancy = arena.reserve::<Class>(plan.length * size_of::<Id<Method>>())?;
         let id = vacancy.id();

@@ -32,7 +32,7 @@ impl Resolver<'_> {
             Some(slot) => slot,
             None => {
                 let object = self.once(Key::Entry(index), |this| this.make_constant(index, constant))?;
-                self.edition.cache().set(self.pool.len(), index, self.keep(object)?.id())
+                self.edition.settle(index, self.keep(object)?.id())
             }
         };
         // SAFETY: as above.

@@ -8,7 +8,7 @@ use merapi_classfile::Code;
 use parking_lot::Mutex;
 
 use super::Call;
-use crate::{Class, Id, Method, Root};
+use crate::{Class, Edition, Id, Method, Root};
 
 /// What is resolved once: a pool entry, or one `invokedynamic` instruction by method index and bci.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,8 +39,19 @@ pub(crate) struct Rare {
 #[derive(Default)]
 pub(crate) struct PoolCache {
     /// The id of a class, field, method or root, by the kind of the entry, or zero.
-    entries: OnceLock<Box<[AtomicU32]>>,
+    entries: OnceLock<&'static [AtomicU32]>,
     rare: OnceLock<Box<Mutex<Rare>>>,
+}
+
+impl Edition {
+    /// Records what an entry has resolved to, unless another thread was first, and gives the result that stands.
+    pub(super) fn settle<T>(self, index: u16, value: Id<T>) -> Id<T> {
+        let empty = (0..self.file().pool.len()).map(|_| AtomicU32::new(0));
+        let entries = self.cache().entries.get_or_init(|| self.class.cohort.arena.keep_all(empty));
+        let first = entries[usize::from(index)].compare_exchange(0, value.bits(), Ordering::AcqRel, Ordering::Acquire);
+        // SAFETY: every thread stores the same type in one entry.
+        first.err().and_then(|bits| unsafe { Id::from_bits(bits) }).unwrap_or(value)
+    }
 }
 
 impl PoolCache {
@@ -51,14 +62,6 @@ impl PoolCache {
         let bits = self.entries.get()?.get(usize::from(index))?.load(Ordering::Acquire);
         // SAFETY: promised by the caller.
         unsafe { Id::from_bits(bits) }
-    }
-
-    /// Records a result, unless another thread was first, and gives the one that stands.
-    pub(super) fn set<T>(&self, length: usize, index: u16, value: Id<T>) -> Id<T> {
-        let entries = self.entries.get_or_init(|| (0..length).map(|_| AtomicU32::new(0)).collect());
-        let first = entries[usize::from(index)].compare_exchange(0, value.bits(), Ordering::AcqRel, Ordering::Acquire);
-        // SAFETY: every thread stores the same type in one entry.
-        first.err().and_then(|bits| unsafe { Id::from_bits(bits) }).unwrap_or(value)
     }
 
     pub(crate) fn read_rare<R>(&self, read: impl FnOnce(&Rare) -> Option<R>) -> Option<R> {

@@ -126,7 +126,7 @@ impl<'t> Resolver<'t> {
         }
         let name = self.pool.class_name(index).ok_or_else(|| self.wrong_kind(index))?;
         let class = self.once(Key::Entry(index), |this| this.class_named(name))?;
-        Ok(self.edition.cache().set(self.pool.len(), index, class.id()).get())
+        Ok(self.edition.settle(index, class.id()).get())
     }
 
     /// Loads a class by the caller's loader, and checks that the caller may use it.
@@ -178,7 +178,7 @@ impl<'t> Resolver<'t> {
         let Some(Constant::Field(member)) = self.pool.get(index) else { return Err(self.wrong_kind(index)) };
         let holder = self.class(member.class)?;
         let field = self.field_in(holder, member.name, member.descriptor)?;
-        Ok(self.edition.cache().set(self.pool.len(), index, field.id()).get())
+        Ok(self.edition.settle(index, field.id()).get())
     }
 
     /// Looks a field up, and checks that the caller may use it.
@@ -207,7 +207,7 @@ impl<'t> Resolver<'t> {
             return Err(self.fail(wrong_holder_error(holder)));
         }
         let method = self.method_in(holder, member.name, member.descriptor)?;
-        Ok(self.edition.cache().set(self.pool.len(), index, method.id()).get())
+        Ok(self.edition.settle(index, method.id()).get())
     }
 
     fn method_reference(&mut self, index: u16) -> Result<(MemberRef<'static>, bool)> {

@@ -28,6 +28,12 @@ impl Mapping {
         }
     }
 
+    /// Where the system has no transparent huge pages, this does nothing.
+    pub fn prefer_huge_pages(&self) {
+        // SAFETY: the range is this value's own mapping, and the advice does not change what it holds.
+        unsafe { libc::madvise(self.0.start as *mut _, self.0.len(), libc::MADV_HUGEPAGE) };
+    }
+
     #[inline]
     pub fn range(&self) -> Range<usize> {
         self.0.clone()

@@ -17,11 +17,15 @@ const GRANULE: usize = 512;
 const LARGEST_CHUNK: usize = 64 * 1024;
 /// Free memory goes back to the system in blocks of this size, which is a multiple of every page size.
 const RETURNED_BLOCK: usize = 64 * 1024;
+/// From this size on, the rest of the space is saved for what must have an [`Id`].
+const CROWDED: usize = 64 << 20;
 
 /// What is free is zero.
 static FREE: LazyLock<Mutex<FreeRanges>> = LazyLock::new(|| {
     let mut free = FreeRanges::default();
     if let Ok(mapping) = Mapping::fixed(METADATA_START..METADATA_END, false) {
+        // The boot alone fills megabytes of it, and page faults would be a third of that time.
+        mapping.prefer_huge_pages();
         free.give_back(ManuallyDrop::new(mapping).range());
     }
     Mutex::new(free)
@@ -119,6 +123,13 @@ unsafe fn drop_values<T>(start: usize, count: usize) {
     unsafe { std::ptr::slice_from_raw_parts_mut(start as *mut T, count).drop_in_place() }
 }
 
+/// # Safety
+/// As [`drop_values`], and they must have been leaked from a box.
+unsafe fn drop_box<T>(start: usize, count: usize) {
+    // SAFETY: promised by the caller.
+    drop(unsafe { Box::from_raw(std::ptr::slice_from_raw_parts_mut(start as *mut T, count)) });
+}
+
 impl Arena {
     /// An arena that may be dropped.
     pub(super) fn temporary() -> Arena {
@@ -170,9 +181,15 @@ impl Arena {
     }
 
     pub fn place_all<T>(&self, values: impl ExactSizeIterator<Item = T>) -> Option<&'static [T]> {
-        let capacity = values.len();
-        let start = self.bytes(size_of::<T>() * capacity, align_of::<T>())? as *mut T;
-        let mut written = 0;
+        let start = self.bytes(size_of::<T>() * values.len(), align_of::<T>())?;
+        // SAFETY: the room has just been taken.
+        Some(unsafe { self.write_all(start as *mut T, values) })
+    }
+
+    /// # Safety
+    /// `start` must be fresh room in this arena for as many values as the iterator says it has.
+    unsafe fn write_all<T>(&self, start: *mut T, values: impl ExactSizeIterator<Item = T>) -> &'static [T] {
+        let (capacity, mut written) = (values.len(), 0);
         for value in values.take(capacity) {
             // SAFETY: there is room for `capacity` values, and fewer have been written.
             unsafe { start.add(written).write(value) };
@@ -180,7 +197,31 @@ impl Arena {
         }
         self.adopt(start, written);
         // SAFETY: these values were just written, and their memory is the arena's for as long as it lasts.
-        Some(unsafe { std::slice::from_raw_parts(start, written) })
+        unsafe { std::slice::from_raw_parts(start, written) }
+    }
+
+    /// For values that need no [`Id`]. They last as long as the others, but leave the metadata space alone once that is crowded.
+    pub fn keep_all<T>(&self, values: impl ExactSizeIterator<Item = T>) -> &'static [T] {
+        if Arena::total_size() < CROWDED
+            && let Some(start) = self.bytes(size_of::<T>() * values.len(), align_of::<T>())
+        {
+            // SAFETY: the room has just been taken.
+            return unsafe { self.write_all(start as *mut T, values) };
+        }
+        let boxed: &[T] = Box::leak(values.collect());
+        if self.is_temporary {
+            let (start, count) = (boxed.as_ptr() as usize, boxed.len());
+            self.contents.lock().owned.push(Owned { start, count, drop: drop_box::<T> });
+        }
+        // SAFETY: the box lasts as long as the arena.
+        unsafe { &*std::ptr::from_ref(boxed) }
+    }
+
+    /// Bytes that `fill` writes in place.
+    pub fn place_bytes(&self, length: usize, fill: impl FnOnce(&mut [u8]) -> Option<()>) -> Option<&'static [u8]> {
+        // SAFETY: the bytes are zero and have been given to nobody else, and they are the arena's for as long as it lasts.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.bytes(length, 1)? as *mut u8, length) };
+        fill(bytes).map(|()| &*bytes)
     }
 
     /// Gives the pages that dropped arenas have left back to the system.
@@ -192,6 +233,12 @@ impl Arena {
                 unsafe { libc::madvise(blocks.start as *mut _, blocks.len(), libc::MADV_DONTNEED) };
             }
         }
+    }
+}
+
+impl merapi_classfile::Store for Arena {
+    fn keep<T: Copy>(&self, values: &[T]) -> &'static [T] {
+        self.keep_all(values.iter().copied())
     }
 }
 

@@ -1,0 +1,2 @@
+// The library of CriticalCalls.java.
+#include "ForeignCalls.c"
