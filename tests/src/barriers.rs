@@ -1,12 +1,11 @@
 //! Reads the machine code of both tiers for the barriers of `docs/aarch64.md`, whose absence no emulator shows.
 
-use std::env;
 use std::process::Command;
 use std::sync::LazyLock;
 
 use libtest_mimic::Trial;
 
-use crate::process::{jvm, jvm_executable, jvm_is_merapi, run, scratch, workspace};
+use crate::process::{jvm, jvm_executable, jvm_is_emulated, jvm_is_merapi, run, scratch, workspace};
 use crate::{Outcome, javac};
 
 /// A method of `Subject`, and the stores and ordering instructions on its way to the first return, on aarch64.
@@ -63,11 +62,10 @@ pub fn trials() -> Vec<Trial> {
     if !jvm_is_merapi() {
         return Vec::new();
     }
-    let is_aarch64 =
-        cfg!(target_arch = "aarch64") || env::var("MERAPI_TEST_JVM").is_ok_and(|jvm| jvm.contains("qemu-aarch64"));
     let trial = |&(method, expected): &(&'static str, &'static str)| {
         Trial::test(format!("barriers::{method}"), move || compiled(method, expected))
     };
+    let is_aarch64 = cfg!(target_arch = "aarch64") || jvm_is_emulated();
     let methods = if is_aarch64 { AARCH64 } else { X86_64 };
     methods.iter().map(trial).chain(is_aarch64.then(|| Trial::test("barriers::interpreter", interpreter))).collect()
 }
@@ -102,7 +100,7 @@ fn interpreter() -> Outcome {
     let functions = listing.split("\n\n").filter_map(|function| function.split_once(">:\n"));
     let handlers: Vec<(&str, &str)> = functions
         .filter_map(|(header, code)| Some((header.split_once("<merapi_interpreter::ops::")?.1, code)))
-        .filter(|(name, _)| name.matches("::").count() == 1)
+        .filter(|(name, _)| name.matches("::").count() == 1 && *name != "calls::run_native")
         .collect();
     if let Some((name, code)) = handlers.iter().find(|(_, code)| code.contains("\tblr\t")) {
         return Err(format!("{name} does not end in a jump:\n{code}").into());

@@ -26,6 +26,7 @@ pub struct Case {
     releases: Option<RangeInclusive<u32>>,
     pub stderr: Vec<String>,
     pub skipped: Vec<Mode>,
+    pub needs_hardware: bool,
     pub periods: StressPeriods,
     /// Words that the optimised IR must not contain.
     pub lacks: Vec<String>,
@@ -64,6 +65,7 @@ impl Case {
             "stress_gc" => self.periods.gc = value.parse().ok()?,
             "stress_deopt" => self.periods.deopt = value.parse().ok()?,
             "lacks" => self.lacks.extend(shlex::split(value)?),
+            "hardware" => self.needs_hardware = true,
             "skip" => {
                 let (name, _reason) = value.split_once(": ")?;
                 self.skipped.push(Mode::ALL.into_iter().find(|mode| mode.name() == name)?);

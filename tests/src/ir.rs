@@ -28,7 +28,8 @@ fn check(path: &Path) -> Outcome {
     let mut vm = jvm()?;
     vm.args(["CompileOnly", "PrintIR"].map(|option| format!("-XX:{option}={}::test*", case.class)));
     let output = run(vm.args(["-Xbatch", "-XX:+VerifyIR", "-cp"]).arg(CLASSES.clone()?).arg(&case.class))?;
-    let graphs = final_graphs(&output.exits(0)?.stdout);
+    // Only aarch64 has these, at the end of a constructor.
+    let graphs = final_graphs(&output.exits(0)?.stdout).replace("  Fence(Release)\n", "");
     output.require(!graphs.is_empty(), || "nothing was compiled".into())?;
     // Recording cannot lose the point of a test.
     for word in &case.lacks {

@@ -9,7 +9,7 @@ use merapi_options::Jdk;
 
 use crate::case::Case;
 use crate::mode::{CACHED_RUNS, Mode};
-use crate::process::{Output, jvm, jvm_is_merapi, oracle, run, scratch};
+use crate::process::{Output, jvm, jvm_is_emulated, jvm_is_merapi, oracle, run, scratch};
 use crate::release::release;
 use crate::statistics::Statistics;
 use crate::{Outcome, javac};
@@ -28,7 +28,7 @@ pub fn trials(full_matrix: bool) -> Vec<Trial> {
         let name = format!("java::{area}::{}", path.file_stem().unwrap_or_default().display());
         match Case::read(&path).map(Arc::new) {
             Err(error) => trials.push(Trial::test(name, || Err(error))),
-            Ok(case) if !case.is_for(release()) => {}
+            Ok(case) if !case.is_for(release()) || case.needs_hardware && jvm_is_emulated() => {}
             Ok(case) if recording => trials.push(Trial::test(name, move || record(&case))),
             Ok(case) => {
                 let wanted = |mode: &Mode| !case.skipped.contains(mode) && (full_matrix || is_quick(&case, *mode));

@@ -16,7 +16,7 @@ use libtest_mimic::Trial;
 use merapi_options::Jdk;
 use tempfile::TempDir;
 
-use crate::process::{Output, jdk_tool, jvm, jvm_executable, jvm_is_merapi, run, scratch, workspace};
+use crate::process::{Output, jdk_tool, jvm, jvm_executable, jvm_is_emulated, jvm_is_merapi, run, scratch, workspace};
 use crate::release::release;
 use crate::{Outcome, javac};
 
@@ -88,7 +88,8 @@ pub fn trials() -> Vec<Trial> {
     }
     let runs = RUNS.iter().map(|(name, line, stdout)| trial(name, |project| project.run(line)?.succeeds(stdout)));
     let refusals = REFUSALS.iter().map(|(name, line, texts)| trial(name, |project| project.run(line)?.refuses(texts)));
-    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk::SCENARIOS, memory::OWN_BEHAVIOUR]
+    let made_jdk = if jvm_is_emulated() { &[] } else { made_jdk::SCENARIOS };
+    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk, memory::OWN_BEHAVIOUR]
         .into_iter()
         .filter(|_| jvm_is_merapi());
     let scenarios = SCENARIOS

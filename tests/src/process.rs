@@ -60,6 +60,11 @@ pub fn jvm_executable() -> Outcome<PathBuf> {
     words.find(|word| word.is_file()).ok_or("the VM under test is not a file".into())
 }
 
+/// Whether the VM under test runs under qemu, as `ci/aarch64` has it on other processors.
+pub fn jvm_is_emulated() -> bool {
+    env::var("MERAPI_TEST_JVM").is_ok_and(|jvm| jvm.contains("qemu-aarch64"))
+}
+
 /// Whether the VM under test is some Merapi, and so has Merapi's own behaviour as well as `java`'s.
 pub fn jvm_is_merapi() -> bool {
     static ANSWER: LazyLock<bool> = LazyLock::new(|| {

@@ -20,6 +20,7 @@ use std::process::ExitCode;
 use merapi_classlib::{Hooks, Library, launch};
 use merapi_options::{Action, Environment, Jdk, Options, Stream, Tool, VersionStyle};
 use merapi_runtime::heap::Heap;
+use merapi_runtime::memory::Arena;
 use merapi_runtime::{Vm, abort_boot, thread};
 
 #[global_allocator]
@@ -104,7 +105,12 @@ fn run(options: &'static Options, jdk: Jdk) -> ! {
     Vm::create(heap, settings, host::create_engine(options, cache), library);
     tools::start(&options.tools);
     // The size of the process's first stack is not ours to choose. The launcher ends the process.
-    let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| drop(main.join()));
+    let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| {
+        // This thread has nothing else to do.
+        Arena::populate_for_boot();
+        merapi_classlib::open_common_libraries();
+        drop(main.join());
+    });
     let cause = outcome.err().map_or("no memory for its stack".into(), |error| error.to_string());
     abort_boot(format_args!("Could not start the main thread: {cause}"))
 }

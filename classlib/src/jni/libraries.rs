@@ -11,7 +11,7 @@ use crate::binding::with_current_thread;
 
 static JAVA_LIBRARY: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
-pub fn open(path: &CStr) -> Result<*mut c_void, String> {
+fn open(path: &CStr) -> Result<*mut c_void, String> {
     // SAFETY: running a library's initialisers is what the program has asked for.
     let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_LAZY) };
     if library.is_null() {
@@ -21,11 +21,20 @@ pub fn open(path: &CStr) -> Result<*mut c_void, String> {
     Ok(library)
 }
 
+pub fn open_in_jdk(java_home: &Path, name: &str) -> Result<*mut c_void, String> {
+    let path = CString::new(java_home.join(format!("lib/lib{name}.so")).into_os_string().into_vec());
+    open(&path.map_err(|error| error.to_string())?)
+}
+
 /// Opens the JDK's `libjava`, which has the natives that run before Java code can load a library.
 pub fn open_java_library(java_home: &Path) -> Result<(), String> {
-    let path = CString::new(java_home.join("lib/libjava.so").into_os_string().into_vec());
-    JAVA_LIBRARY.store(open(&path.map_err(|error| error.to_string())?)?, Ordering::Release);
+    JAVA_LIBRARY.store(open_in_jdk(java_home, "java")?, Ordering::Release);
     Ok(())
+}
+
+/// Opens the libraries that reading a jar needs. The JDK still calls their `JNI_OnLoad` when it asks for them.
+pub fn open_common_libraries() {
+    ["nio", "zip"].into_iter().for_each(|name| drop(open_in_jdk(crate::java_home(), name)));
 }
 
 pub fn find_in_java_library(name: &str) -> Option<usize> {
@@ -67,8 +76,7 @@ extern "C" fn JVM_IsSupportedJNIVersion(version: c_int) -> u8 {
 /// For `libjimage`, to read a compressed image.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_LoadZipLibrary() -> *mut c_void {
-    let path = CString::new(crate::java_home().join("lib/libzip.so").into_os_string().into_vec());
-    path.ok().and_then(|path| open(&path).ok()).unwrap_or_default()
+    open_in_jdk(crate::java_home(), "zip").unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]

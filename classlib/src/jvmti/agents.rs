@@ -1,7 +1,7 @@
 //! Handing a Java agent to `libinstrument`, which reads its manifest and calls it.
 
 use std::ffi::{CStr, CString, c_char};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 
 use merapi_runtime::{Result, Thread, abort_boot, jdk, known_methods, string};
 
@@ -15,14 +15,13 @@ known_methods! {
 
 /// Calls `Agent_OnLoad` or `Agent_OnAttach` for `jar` or `jar=options`, and gives its result.
 fn call_library(thread: &mut Thread, entry: &CStr, agent: &[u8]) -> std::result::Result<i32, String> {
-    let terminated = |text: Vec<u8>| CString::new(text).map_err(|error| error.to_string());
-    let path = terminated(java_home().join("lib/libinstrument.so").into_os_string().into_vec())?;
-    let mut agent = terminated(agent.into())?.into_bytes_with_nul();
+    let mut agent = CString::new(agent).map_err(|error| error.to_string())?.into_bytes_with_nul();
     thread.blocking(|| {
         type Start = unsafe extern "C" fn(JavaVm, *mut c_char, usize) -> i32;
         // SAFETY: the library is never closed, and both entries have this type in jvmti.h.
         unsafe {
-            let start: Option<Start> = std::mem::transmute(libc::dlsym(jni::open_library(&path)?, entry.as_ptr()));
+            let start: Option<Start> =
+                std::mem::transmute(libc::dlsym(jni::open_in_jdk(java_home(), "instrument")?, entry.as_ptr()));
             Ok(start.ok_or("libinstrument lacks its entry")?(jni::java_vm(), agent.as_mut_ptr().cast(), 0))
         }
     })

@@ -25,6 +25,7 @@ pub use config::{Collector, Config, ConfigError};
 pub use encoding::Encoding;
 pub use heap::Heap;
 pub use machine::available_memory;
+pub use memory::populate;
 pub use object::{Address, ObjectLayouts, ObjectRef, Shape, ShapeKind, Slot};
 pub use roots::Roots;
 pub use tlab::Tlab;

@@ -121,7 +121,7 @@ impl<T: Zeroed> Deref for Table<T> {
 }
 
 /// Has the system back some memory now, so that its first use does not wait. Linux before 5.14 does nothing.
-pub(crate) fn populate(range: Range<usize>) {
+pub fn populate(range: Range<usize>) {
     // SAFETY: this changes neither what memory holds nor who may use it, so the range need not even be mapped.
     unsafe {
         let start = range.start & !(libc::sysconf(libc::_SC_PAGESIZE) as usize - 1);

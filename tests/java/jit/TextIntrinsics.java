@@ -56,4 +56,5 @@ public class TextIntrinsics extends Check {
 
 /* Expected output:
 -2496952675551341881
+5333917205316163459
 */

@@ -1,4 +1,5 @@
 // Two threads each write a volatile and read the other's: at least one must see the other's write.
+// @hardware qemu lets a load overtake the store before it
 // @stress_gc 503
 public class StoreBuffering extends Litmus {
     static class State { volatile int x, y; int first, second; }

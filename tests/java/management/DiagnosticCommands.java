@@ -89,3 +89,12 @@ not writable java.lang.IllegalArgumentException VM Option "MaxHeapSize" is not w
 false java.lang.NullPointerException null
 true java.lang.NullPointerException Cannot invoke "Object.hashCode()" because "null" is null
 */
+
+/* Since JDK 25:
+@@ 2 3
+threadPrint Thread.print null 1
+vmSetFlag VM.set_flag null 1
+vmVersion VM.version null 0
+@@ 9 1
+true true false
+*/

@@ -23,3 +23,7 @@ public class CriticalCalls extends Check {
         });
     }
 }
+
+/* Expected output:
+[0, 0, 7, 8, 9, 0] [-1, 0]
+*/

@@ -68,3 +68,11 @@ public class ForeignCalls extends Check {
         }
     }
 }
+
+/* Expected output:
+-127 4.75 2076650.5
+4.0 -1 42
+2.5 1099511627777 [-2, 1]
+[2.0, 3.0, 4.0, 1.0] [12, 13, 11] [13, 57]
+2 true true
+*/

@@ -59,3 +59,7 @@ public class SharedArenas extends Check {
         see(endings);
     }
 }
+
+/* Expected output:
+[Already closed]
+*/

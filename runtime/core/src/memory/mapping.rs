@@ -29,9 +29,9 @@ impl Mapping {
     }
 
     /// Where the system has no transparent huge pages, this does nothing.
-    pub fn prefer_huge_pages(&self) {
-        // SAFETY: the range is this value's own mapping, and the advice does not change what it holds.
-        unsafe { libc::madvise(self.0.start as *mut _, self.0.len(), libc::MADV_HUGEPAGE) };
+    pub fn prefer_huge_pages(&self, part: Range<usize>) {
+        // SAFETY: the advice does not change what memory holds.
+        unsafe { libc::madvise(part.start as *mut _, part.len(), libc::MADV_HUGEPAGE) };
     }
 
     #[inline]

@@ -17,6 +17,10 @@ const GRANULE: usize = 512;
 const LARGEST_CHUNK: usize = 64 * 1024;
 /// Free memory goes back to the system in blocks of this size, which is a multiple of every page size.
 const RETURNED_BLOCK: usize = 64 * 1024;
+/// The boot alone fills this much. In small pages, their faults would be a third of its time.
+const BOOT_SIZE: usize = 4 << 20;
+/// Up to here, the unused part of a huge page would be much of the process.
+const SMALL_PROGRAM: usize = 8 << 20;
 /// From this size on, the rest of the space is saved for what must have an [`Id`].
 const CROWDED: usize = 64 << 20;
 
@@ -24,8 +28,8 @@ const CROWDED: usize = 64 << 20;
 static FREE: LazyLock<Mutex<FreeRanges>> = LazyLock::new(|| {
     let mut free = FreeRanges::default();
     if let Ok(mapping) = Mapping::fixed(METADATA_START..METADATA_END, false) {
-        // The boot alone fills megabytes of it, and page faults would be a third of that time.
-        mapping.prefer_huge_pages();
+        mapping.prefer_huge_pages(METADATA_START..METADATA_START + BOOT_SIZE);
+        mapping.prefer_huge_pages(METADATA_START + SMALL_PROGRAM..METADATA_END);
         free.give_back(ManuallyDrop::new(mapping).range());
     }
     Mutex::new(free)
@@ -134,6 +138,12 @@ impl Arena {
     /// An arena that may be dropped.
     pub(super) fn temporary() -> Arena {
         Arena { is_temporary: true, contents: Mutex::default() }
+    }
+
+    /// Has the system provide the memory that every run needs, so that the thread that boots need not wait for it.
+    pub fn populate_for_boot() {
+        LazyLock::force(&FREE);
+        merapi_heap::populate(METADATA_START..METADATA_START + BOOT_SIZE + (1 << 20));
     }
 
     /// Bytes that all arenas hold.

@@ -1,5 +1,6 @@
 package shop;
 
+import java.util.Arrays;
 import java.util.List;
 
 /** Final, so that mocking it takes a retransformation. */
@@ -19,6 +20,6 @@ public final class Till {
     }
 
     public static void main(String[] args) {
-        System.out.println(new Till(String::length).total(List.of(args)) + " on " + System.getProperty("java.vm.name"));
+        System.out.println(new Till(String::length).total(Arrays.asList(args)) + " on " + System.getProperty("java.vm.name"));
     }
 }
