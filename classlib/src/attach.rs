@@ -121,6 +121,9 @@ fn answer(thread: &mut Thread, [version, command, first, _, third]: &[Vec<u8>; 5
     };
     let text = match (&command[..], &first[..]) {
         _ if version != b"1" => return Ok((BAD_VERSION, Vec::new())),
+        (b"load", _) if options().tools.admits_late_agents == Some(false) => {
+            return Ok((FAILED, b"Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading.\n".into()));
+        }
         (b"load", b"instrument") => format!("return code: {}\n", jvmti::attach_agent(thread, third)?).into(),
         (b"threaddump", _) => thread_dump::text(thread).into(),
         (b"jcmd", line) => management::execute_command(thread, &String::from_utf8_lossy(line))?.into(),

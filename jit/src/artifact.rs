@@ -7,7 +7,7 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Linkage, Module, ModuleReloc, ModuleRelocTarget};
 use merapi_runtime::code::{Assumption, Binding, CODE_GRANULE, CompiledCode, Helper, PackedTables, SymbolId};
-use merapi_runtime::native;
+use merapi_runtime::{Method, native};
 use serde::{Deserialize, Serialize};
 
 use crate::code_heap::{self, Allocation, Provider};
@@ -71,7 +71,7 @@ impl Artifact {
     ) -> Result<&'static CompiledCode, Decline> {
         let method = knowledge.method(Knowledge::ROOT_METHOD);
         code_heap::make_room(knowledge.thread, self.code.len());
-        let memory = self.link(knowledge.bindings(), isa, linker).ok_or(Decline::NoRoom)?;
+        let memory = self.link(method, knowledge.bindings(), isa, linker).ok_or(Decline::NoRoom)?;
         let root = |symbol: SymbolId| match knowledge.bindings()[symbol.index()] {
             Binding::Object(root) => root,
             _ => panic!("a call site and its target are objects"),
@@ -102,7 +102,7 @@ impl Artifact {
     }
 
     /// Copies the code into the code heap and fills in its addresses. A module keeps its symbols, so each is used once.
-    fn link(&self, bindings: &[Binding], isa: &OwnedTargetIsa, linker: Linker) -> Option<Allocation> {
+    fn link(&self, method: &Method, bindings: &[Binding], isa: &OwnedTargetIsa, linker: Linker) -> Option<Allocation> {
         let (provider, allocation) = Provider::new();
         let mut builder = JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names());
         builder.memory_provider(Box::new(provider));
@@ -134,7 +134,14 @@ impl Artifact {
                 addend: *addend,
             });
         }
-        let function = module.declare_anonymous_function(&signature).ok()?;
+        // Under `perf`, which sets this variable, the module writes the function's name to the process's map.
+        let function = match std::env::var_os("PERF_BUILDID_DIR") {
+            Some(_) => {
+                module.declare_function(&method.source_name().escape_debug().to_string(), Linkage::Local, &signature)
+            }
+            None => module.declare_anonymous_function(&signature),
+        };
+        let function = function.ok()?;
         module.define_function_bytes(function, CODE_GRANULE as u64, &self.code, &relocations).ok()?;
         module.finalize_definitions().ok()?;
         allocation.lock().take()

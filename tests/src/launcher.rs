@@ -89,9 +89,8 @@ pub fn trials() -> Vec<Trial> {
     let runs = RUNS.iter().map(|(name, line, stdout)| trial(name, |project| project.run(line)?.succeeds(stdout)));
     let refusals = REFUSALS.iter().map(|(name, line, texts)| trial(name, |project| project.run(line)?.refuses(texts)));
     let made_jdk = if jvm_is_emulated() { &[] } else { made_jdk::SCENARIOS };
-    let own = [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk, memory::OWN_BEHAVIOUR]
-        .into_iter()
-        .filter(|_| jvm_is_merapi());
+    let own =
+        [OWN_BEHAVIOUR, diagnosis::SCENARIOS, made_jdk, memory::OWN_BEHAVIOUR].into_iter().filter(|_| jvm_is_merapi());
     let scenarios = SCENARIOS
         .iter()
         .chain(deployment::SCENARIOS)

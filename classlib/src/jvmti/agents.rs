@@ -47,3 +47,8 @@ pub fn attach_agent(thread: &mut Thread, agent: &[u8]) -> Result<i32> {
     thread.check()?;
     outcome.map_err(|cause| thread.throw(&jdk::UNSATISFIED_LINK_ERROR, cause))
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn JVM_PrintWarningAtDynamicAgentLoad() -> bool {
+    options().tools.admits_late_agents.is_none()
+}

@@ -35,11 +35,6 @@ absent! {
     JVM_VirtualThreadStart JVM_VirtualThreadUnmount
 }
 
-// Only an agent that attaches to a running VM leads here.
-absent! {
-    JVM_PrintWarningAtDynamicAgentLoad
-}
-
 // Only libverify calls these, and only HotSpot calls libverify: Merapi's own verifier takes old class files too.
 absent! {
     JVM_FindClassFromClass JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers

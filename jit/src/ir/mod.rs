@@ -241,6 +241,8 @@ pub struct Graph {
     pub scope: Option<Scope>,
     /// For `Scopes::calls`. The passes run without it.
     pub inlined: Vec<(SymbolId, Scope)>,
+    /// New objects that no other thread can reach. The last pass finds them.
+    pub unshared: Vec<Value>,
 }
 
 impl Graph {

@@ -237,7 +237,7 @@ impl Lowering<'_> {
             self.ins().icmp(IntCC::Equal, last, object)
         };
         self.continue_if(is_outermost, nested);
-        let is_swapped = self.swap_lock_bit(object, enters);
+        let is_swapped = self.swap_lock_bit(object, enters, self.graph.unshared.contains(&node.inputs[0]));
         self.ins().brif(is_swapped, settle, &[object.into()], slow, &[]);
 
         self.builder.switch_to_block(nested);
@@ -261,12 +261,18 @@ impl Lowering<'_> {
     }
 
     /// Sets or clears the lock bit, and says whether it did. It does not if a thread is parked on the object.
-    fn swap_lock_bit(&mut self, object: clif::Value, sets: bool) -> clif::Value {
+    fn swap_lock_bit(&mut self, object: clif::Value, sets: bool, is_unshared: bool) -> clif::Value {
         let word = self.flatten((object, STATUS_OFFSET as i32));
         let status = self.ins().load(types::I32, TRUSTED, word, 0);
         let unlocked = self.ins().band_imm_s(status, i64::from(!(LOCKED | CONTENDED) as i32));
         let locked = self.ins().bor_imm_u(unlocked, i64::from(LOCKED));
         let (expected, new) = if sets { (unlocked, locked) } else { (locked, unlocked) };
+        if is_unshared {
+            let is_expected = self.ins().icmp(IntCC::Equal, status, expected);
+            let updated = self.ins().select(is_expected, new, status);
+            self.ins().store(TRUSTED, updated, word, 0);
+            return is_expected;
+        }
         let found = self.ins().atomic_cas(TRUSTED, word, expected, new);
         self.ins().icmp(IntCC::Equal, found, expected)
     }

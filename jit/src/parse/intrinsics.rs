@@ -11,6 +11,7 @@ use super::calls::Invocation;
 use super::objects::element_access;
 use crate::build::mirror_type;
 use crate::ir::{Access, Alias, Binary, Callee, Comparison, Condition, Node, Op, Type, Unary, Value};
+use crate::leaves::Leaf;
 
 /// What came of trying an intrinsic.
 pub(super) enum Expansion {
@@ -88,7 +89,7 @@ impl Parser<'_, '_, '_, '_> {
             (b"Object", b"hashCode", &[object]) | (b"System", b"identityHashCode", &[object]) => {
                 return Some(Expansion::Done(self.identity_hash(method, object, invocation)));
             }
-            (b"Object", b"clone", &[object]) => return self.clone_array(object),
+            (b"Object", b"clone", &[object]) => return self.clone_object(object),
             (b"Thread" | b"VirtualThread", ..) => return self.thread_intrinsic(method, invocation),
             (b"Integer" | b"Long", b"rotateRight", &[value, count]) => {
                 let count = builder.node(Op::Unary(Unary::Negate), &[count], Type::INT);
@@ -151,9 +152,26 @@ impl Parser<'_, '_, '_, '_> {
         Some(self.allocate_array(class, length).into())
     }
 
+    /// Reflection mostly asks about a class and itself.
+    fn is_assignable(&mut self, method: &'static Method, invocation: &Invocation) -> Option<Expansion> {
+        let (leaf, &[mirror, other]) = (Leaf::for_method(method)?, &invocation.arguments[..]) else { return None };
+        (self.surprises(Reason::Speculation) == 0).then_some(())?;
+        let [same, different] = self.fork(Condition::new(Comparison::Equal, mirror, other), 0.5);
+        let yes = Some(self.builder.int(1));
+        let mut outcomes = Vec::from_iter(self.continue_on(same).and_then(|()| self.outcome(yes)));
+        self.along(different, |parser| {
+            let answer = parser.bet_on_leaf(leaf, &invocation.arguments, invocation.result);
+            outcomes.extend(parser.outcome(Some(answer)));
+        });
+        self.discard(invocation.slots);
+        Some(Expansion::Done(self.conclude(outcomes)))
+    }
+
     fn class_query(&mut self, method: &'static Method, invocation: &Invocation) -> Option<Expansion> {
-        let class =
-            self.builder.constant_class(*invocation.arguments.first()?).filter(|_| !method.access.is_static())?;
+        let mirror = *invocation.arguments.first().filter(|_| !method.access.is_static())?;
+        let Some(class) = self.builder.constant_class(mirror) else {
+            return (method.name() == b"isAssignableFrom").then(|| self.is_assignable(method, invocation))?;
+        };
         let answer = match (method.name(), &invocation.arguments[1..]) {
             (b"isInstance", &[object]) if !class.is_primitive() => {
                 self.discard(invocation.slots);

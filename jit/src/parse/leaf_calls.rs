@@ -27,7 +27,7 @@ impl Parser<'_, '_, '_, '_> {
     }
 
     /// Leaves if the leaf declines.
-    fn bet_on_leaf(&mut self, leaf: Leaf, arguments: &[Value], result: Type) -> Value {
+    pub(super) fn bet_on_leaf(&mut self, leaf: Leaf, arguments: &[Value], result: Type) -> Value {
         let exit = self.exit(Reason::Speculation);
         let (value, is_done) = self.attempt(leaf, arguments, result);
         self.builder.guard(is_done, |_| exit);

@@ -3,7 +3,6 @@
 //! A [`Parser`] walks one activation. Its methods give `None` once the current path has ended, whether in an exit, a
 //! throw or a jump. Operands stay on the stack until an instruction's checks are done, so that an exit can start before it.
 
-mod arrays;
 mod boxes;
 mod c_calls;
 mod calls;
@@ -11,6 +10,7 @@ mod constants;
 mod control;
 mod discarded;
 mod exceptions;
+mod filled;
 mod inlining;
 mod instructions;
 mod intrinsics;

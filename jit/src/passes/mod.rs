@@ -1,6 +1,7 @@
 //! The optimiser: one table of passes, and the driver that runs, prints and verifies them.
 
 mod addresses;
+mod confinement;
 mod dead_code;
 mod escape;
 mod induction;
@@ -39,6 +40,8 @@ const PASSES: &[Pass] = &[
     Pass { name: "addresses", run: |graph, _| graph.has_loops() && addresses::run(graph) },
     Pass { name: "strip", run: |graph, _| graph.has_loops() && dead_code::strip(graph) },
     Pass { name: "locks", run: |graph, _| locks::run(graph) },
+    // Its findings name values, so no pass may copy the graph after it.
+    Pass { name: "confinement", run: confinement::run },
 ];
 
 pub fn optimize(graph: &mut Graph, knowledge: &mut Knowledge, observer: &mut Observer) {

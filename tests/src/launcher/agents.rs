@@ -68,6 +68,8 @@ fn attaches(project: &Project) -> Outcome {
     project.add_agent()?;
     let line = "-Djdk.attach.allowAttachSelf=true -cp agents Attaches";
     project.run(line)?.exits(0)?.prints("agentmain late\ntrue\n1 2\n")?;
+    project.run(&format!("-XX:+EnableDynamicAgentLoading {line}"))?.succeeds("agentmain late\ntrue\n1 2\n")?;
+    project.run(&format!("-XX:-EnableDynamicAgentLoading {line}"))?.refuses(&["loading is not enabled"])?;
     let refusal = project.run(&format!("-XX:+DisableAttachMechanism -Dsun.tools.attach.attachTimeout=1 {line}"))?;
     refusal.refuses(&["AttachNotSupportedException"])
 }

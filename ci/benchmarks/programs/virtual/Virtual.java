@@ -1,4 +1,6 @@
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** Virtual threads: a million parked at once, and the cost of making one and of switching between them. */
@@ -16,8 +18,9 @@ public final class Virtual {
             case "park" -> park();
             case "create" -> measure(Virtual::create);
             case "yield" -> measure(Virtual::yieldInTurn);
+            case "wake" -> wakeInTurn();
             case "handoff" -> measure(Virtual::handOff);
-            default -> throw new IllegalArgumentException("expected park, create, yield or handoff");
+            default -> throw new IllegalArgumentException("expected park, create, wake, yield or handoff");
         }
         System.out.println("done");
     }
@@ -43,6 +46,27 @@ public final class Virtual {
         released = true;
         for (Thread thread : threads) LockSupport.unpark(thread);
         for (Thread thread : threads) thread.join();
+    }
+
+    /** Each round wakes every one of a million parked threads, which parks again. */
+    private static void wakeInTurn() throws InterruptedException {
+        Thread[] threads = new Thread[MILLION];
+        Semaphore arrivals = new Semaphore(0);
+        AtomicInteger awake = new AtomicInteger();
+        for (int i = 0; i < MILLION; i++) {
+            threads[i] = Thread.startVirtualThread(() -> {
+                for (int round = 0; ; round++) {
+                    while (turn != round) LockSupport.park();
+                    if (awake.incrementAndGet() % MILLION == 0) arrivals.release();
+                }
+            });
+        }
+        arrivals.acquire();
+        measure(() -> {
+            turn++;
+            for (Thread thread : threads) LockSupport.unpark(thread);
+            arrivals.acquire();
+        });
     }
 
     private static void create() throws InterruptedException {

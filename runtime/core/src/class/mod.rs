@@ -184,7 +184,7 @@ impl Class {
     }
 
     /// With those that the VM adds.
-    pub(crate) fn all_fields(&self) -> &'static [Field] {
+    pub fn all_fields(&self) -> &'static [Field] {
         self.all_fields
     }
 

@@ -14,6 +14,8 @@ pub struct ToolOptions {
     /// What follows each `-javaagent:`, which is `jar` or `jar=options`.
     pub agents: Vec<OsString>,
     pub refuses_attach: bool,
+    /// Unless this is set, JDK 21 and later warn of an agent that is loaded into the running VM.
+    pub admits_late_agents: Option<bool>,
     pub profile: Option<PathBuf>,
     pub explain: Option<MethodPattern>,
     pub explain_file: Option<PathBuf>,
@@ -49,6 +51,8 @@ pub const TOOLS: Section = Section { title: "Tools", definitions: &[
     define("-javaagent:", "<jar>[=<options>]", "Run a Java agent.", Prefix(add_agent)),
     define("DisableAttachMechanism", "", "Let no other process load an agent or ask for a thread dump.",
         Toggle(|options, on| options.tools.refuses_attach = on)),
+    define("EnableDynamicAgentLoading", "", "Let agents be loaded into the running VM, with no warning.",
+        Toggle(|options, on| options.tools.admits_late_agents = Some(on))),
     define("Profile", "<file>", "Write a flame graph to an .html file, or collapsed stacks to any other.",
         Setting(|options, file| store(&mut options.tools.profile, report_file(file)))),
     define("Explain", "<class>.<method>", "Write a page that shows the method's way through the VM.",

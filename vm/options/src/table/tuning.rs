@@ -19,7 +19,7 @@ const COMPILER_FLAGS: &str = "TieredCompilation TieredStopAtLevel CompileThresho
     FreqInlineSize DoEscapeAnalysis OptimizeStringConcat OmitStackTraceInFastThrow UseBiasedLocking";
 
 const OTHER_FLAGS: &str = "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UsePerfData PerfDisableSharedMem \
-    UseContainerSupport AOTCache AutoCreateSharedArchive EnableDynamicAgentLoading \
+    UseContainerSupport AOTCache AutoCreateSharedArchive \
     SharedArchiveFile StringTableSize UseThreadPriorities ErrorFile";
 
 #[rustfmt::skip]

@@ -1,14 +1,18 @@
-//! Arrays that are made with their elements: clones, and tables of a few rows.
+//! Objects that are made with their contents: clones, and tables of a few rows.
 
-use merapi_runtime::Class;
 use merapi_runtime::classfile::BasicType;
+use merapi_runtime::heap::ShapeKind;
+use merapi_runtime::profile::Reason;
+use merapi_runtime::{Class, jdk};
 
 use super::Parser;
 use super::intrinsics::Expansion;
-use super::objects::element_access;
-use crate::ir::{Node, Op, Type, Value};
+use super::objects::{element_access, field_access};
+use crate::arch;
+use crate::ir::{Access, Node, Op, Order, Type, Value};
 use crate::leaves::Leaf;
 
+const MAX_INLINE_FIELDS: usize = 16;
 const MAX_INLINE_ROWS: i64 = 4;
 const MAX_INLINE_ELEMENTS: i64 = 8;
 
@@ -36,9 +40,38 @@ impl Parser<'_, '_, '_, '_> {
         }
     }
 
-    /// `None` unless the object is an array of a known class.
-    pub(super) fn clone_array(&mut self, array: Value) -> Option<Expansion> {
-        let class = self.builder.type_of(array).exact_class()?;
+    /// `None` unless the object's class is known, or worth a bet.
+    pub(super) fn clone_object(&mut self, object: Value) -> Option<Expansion> {
+        let known = self.builder.type_of(object);
+        let expansion = match known.exact_class() {
+            Some(class) if class.is_array() => self.clone_array(object, class)?,
+            Some(class) => self.clone_instance(object, class)?,
+            None => self.clone_instance(object, known.class.filter(|_| self.may_bet(Reason::Speculation))?)?,
+        };
+        if !arch::ORDERS_STORES && self.builder.is_reachable() {
+            self.builder.node(Op::Fence(Order::Release), &[], Type::VOID);
+        }
+        Some(expansion)
+    }
+
+    fn clone_instance(&mut self, object: Value, class: &'static Class) -> Option<Expansion> {
+        let fields = class.ancestry().flat_map(Class::all_fields).filter(|field| !field.access.is_static());
+        let is_plain = class.shape.kind == ShapeKind::Instance && !class.has_finalizer() && !class.access.is_abstract();
+        let is_ready = is_plain && jdk::CLONEABLE.is_superclass_of(class) && self.is_ready(class);
+        (is_ready && fields.clone().count() <= MAX_INLINE_FIELDS).then_some(())?;
+        let has_class = self.has_class(object, class);
+        let Some(copy) = self.guard(has_class, Reason::Speculation).and_then(|_| self.allocate(class)) else {
+            return Some(Expansion::Done(None));
+        };
+        for field in fields {
+            let access = Access { order: Order::Plain, ..field_access(field) };
+            let value = self.builder.node(Op::Load(access), &[object], Type::stored(field.basic_type()));
+            self.builder.node(Op::Store(access), &[copy, value], Type::VOID);
+        }
+        Some(Expansion::Value(copy))
+    }
+
+    fn clone_array(&mut self, array: Value, class: &'static Class) -> Option<Expansion> {
         let (component, length) = (class.component()?, self.builder.node(Op::Length, &[array], Type::LENGTH));
         let element = component.basic_type();
         let Some(copy) = self.allocate_array(class, length) else { return Some(Expansion::Done(None)) };
