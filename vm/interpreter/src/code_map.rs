@@ -50,6 +50,8 @@ type References = OnceLock<Box<[Slot]>>;
 pub struct CodeMap {
     /// In order of bci, and so of offset.
     pub sites: Vec<Site>,
+    /// By bci, the index of the site. Each switch of virtual threads asks this for every interpreted frame.
+    indices: Box<[Option<u16>]>,
     /// The operations that stand on back edges, by offset, with the bci of their loop header.
     back_edges: Vec<(u32, u16)>,
     types: OnceLock<FrameTypes<'static>>,
@@ -61,7 +63,19 @@ impl CodeMap {
     pub fn new(body: &Body) -> CodeMap {
         let translation = translate::translate(body.origin(), &body.source, true);
         let (types, references) = Default::default();
-        CodeMap { sites: translation.sites, back_edges: translation.back_edges, types, references }
+        let mut indices = vec![None; translation.sites.last().map_or(0, |site| usize::from(site.bci) + 1)];
+        translation
+            .sites
+            .iter()
+            .zip(0..=u16::MAX)
+            .for_each(|(site, index)| indices[usize::from(site.bci)] = Some(index));
+        CodeMap {
+            sites: translation.sites,
+            indices: indices.into(),
+            back_edges: translation.back_edges,
+            types,
+            references,
+        }
     }
 
     pub fn is_loop_header(&self, bci: u32) -> bool {
@@ -69,7 +83,7 @@ impl CodeMap {
     }
 
     fn index_for(&self, bci: u32) -> usize {
-        self.sites.binary_search_by_key(&bci, |site| site.bci.into()).expect("the instruction has a site")
+        self.indices[bci as usize].expect("the instruction has a site").into()
     }
 
     pub fn site_for(&self, bci: u32) -> &Site {

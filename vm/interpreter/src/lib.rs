@@ -182,6 +182,7 @@ impl Engine for Interpreter {
         let (frame, place) = Frame::walked(frame);
         let body = frame.body();
         match place {
+            Place::Entry | Place::Native if body.locals == 0 => {}
             Place::Entry | Place::Native => body.argument_references(place).for_each(|slot| visit(frame.root(slot))),
             _ => body.map().references_at(body, place).iter().for_each(|&slot| visit(frame.root(slot))),
         }

@@ -101,8 +101,13 @@ impl Preload {
         }
     }
 
+    /// A boot that had to build the module graph is no guide to the next, which will find it in the cache.
     pub fn end_boot(&self) {
-        let _ = self.end_of_boot.set(self.events.lock().len());
+        let mut events = self.events.lock();
+        if self.cache.shared.is_empty() {
+            events.retain(|(class, _)| !matches!(class.package.name, b"java/lang/module" | b"jdk/internal/module"));
+        }
+        let _ = self.end_of_boot.set(events.len());
     }
 
     pub fn save(&self) {

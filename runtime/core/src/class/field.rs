@@ -12,7 +12,7 @@ use crate::{Id, Obj, jdk};
 
 /// Where the static fields begin in a mirror. It is fixed because `Object` is laid out before `Class` is loaded.
 pub(super) const STATICS_START: u32 = 112;
-/// Keeps the fields of a `@Contended` class off the cache lines of its neighbours.
+/// Keeps the fields of a `@Contended` class, and those that are marked so themselves, off the cache lines of others.
 const CONTENDED_PADDING: u32 = 64;
 
 pub struct Field {
@@ -96,13 +96,21 @@ impl Layout {
             Field { name, descriptor, class, offset: 0, access, index: index as u16, basic_type, annotations }
         };
         let mut fields: Vec<Field> = declared.chain(injected).enumerate().map(field).collect();
-        let is_contended = loader.is_boot()
-            && annotation_types(file.attributes, &file.pool)
-                .any(|name| name == b"Ljdk/internal/vm/annotation/Contended;");
-        let padding = if is_contended { CONTENDED_PADDING } else { 0 };
-        let start = super_class.map_or(HEADER_SIZE as u32, |class| class.fields_end) + padding;
-        let instance_end = place(&mut fields, false, start) + padding;
-        let statics_end = place(&mut fields, true, STATICS_START);
+        let is_contended = |attributes: Attributes| {
+            let mut annotations = annotation_types(attributes, &file.pool);
+            loader.is_boot() && annotations.any(|name| name == b"Ljdk/internal/vm/annotation/Contended;")
+        };
+        let is_apart =
+            |field: &Field| file.fields.get(usize::from(field.index)).is_some_and(|it| is_contended(it.attributes));
+        let (statics, own): (Vec<_>, Vec<_>) = fields.iter_mut().partition(|field| field.access.is_static());
+        let (apart, together): (Vec<_>, Vec<_>) = own.into_iter().partition(|field| is_apart(field));
+        let padded = |fields, start, is_padded| {
+            let padding = if is_padded { CONTENDED_PADDING } else { 0 };
+            place(fields, start + padding) + padding
+        };
+        let start = super_class.map_or(HEADER_SIZE as u32, |class| class.fields_end);
+        let (has_apart, middle) = (!apart.is_empty(), padded(together, start, is_contended(file.attributes)));
+        let (instance_end, statics_end) = (padded(apart, middle, has_apart), place(statics, STATICS_START));
         Layout { fields, instance_end, statics_end }
     }
 
@@ -114,9 +122,9 @@ impl Layout {
 }
 
 /// Gives offsets from `end` on, always to the largest field that is aligned there. Returns the new end.
-fn place(fields: &mut [Field], is_static: bool, mut end: u32) -> u32 {
+fn place(fields: Vec<&mut Field>, mut end: u32) -> u32 {
     let mut by_size: [Vec<&mut Field>; 4] = Default::default();
-    for field in fields.iter_mut().rev().filter(|field| field.access.is_static() == is_static) {
+    for field in fields.into_iter().rev() {
         by_size[usize::from(field.basic_type.size_shift())].push(field);
     }
     while by_size.iter().any(|fields| !fields.is_empty()) {

@@ -298,17 +298,27 @@ pub(super) fn freeze(thread: &mut Thread, mount: &Mount, Prepared(survey): Prepa
         unsafe { words.as_mut_ptr().add(starts[part]).copy_from(parts[part].start as _, lengths[part] as usize) };
     }
     bitmap.fill(0);
+    // What turns the address of a word of each part into its index.
+    let [in_slots, in_native, in_locks] = [0, 1, 2].map(|part| starts[part].wrapping_sub(parts[part].start / WORD));
     let mut encode = |address: usize, encoded: usize| {
-        let part = if parts[1].contains(&address) { 1 } else { 2 * usize::from(parts[2].contains(&address)) };
-        let index = starts[part] + (address - parts[part].start) / WORD;
+        let bias = match address {
+            _ if parts[0].contains(&address) => in_slots,
+            _ if parts[1].contains(&address) => in_native,
+            _ => in_locks,
+        };
+        let index = (address / WORD).wrapping_add(bias);
         words[index] = encoded;
         bitmap[index / usize::BITS as usize] |= 1 << (index % usize::BITS as usize);
     };
     // SAFETY: a survey lists words of the thread's stacks.
     let read = |address: usize| unsafe { *(address as *const usize) };
     for &address in &survey.pointers {
-        let (part, tag) = if thread.stack.holds_slot(read(address)) { (0, IN_SLOTS) } else { (1, IN_NATIVE) };
-        encode(address, (read(address) - parts[part].start) << TAG_BITS | tag);
+        let (start, tag) = if thread.stack.holds_slot(read(address)) {
+            (parts[0].start, IN_SLOTS)
+        } else {
+            (parts[1].start, IN_NATIVE)
+        };
+        encode(address, (read(address) - start) << TAG_BITS | tag);
     }
     for (index, &address) in survey.references.iter().enumerate() {
         // SAFETY: the word holds an object.
