@@ -3,15 +3,19 @@
 //! A client makes a trigger file and sends SIGQUIT, and only then does the socket exist. A request is five strings that
 //! each end in a zero: the protocol's version, a command and three arguments. The reply is a status line and then text.
 
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use merapi_runtime::heap::Request;
 use merapi_runtime::jdk::KnownMethod;
+use merapi_runtime::memory::collection;
 use merapi_runtime::{Result, Thread, known_classes, known_methods, report};
 use parking_lot::Mutex;
 
@@ -114,7 +118,7 @@ fn read_request(client: &UnixStream) -> Option<[Vec<u8>; 5]> {
     strings.collect::<io::Result<Vec<_>>>().ok()?.try_into().ok()
 }
 
-fn answer(thread: &mut Thread, [version, command, first, _, third]: &[Vec<u8>; 5]) -> Result<(i32, Vec<u8>)> {
+fn answer(thread: &mut Thread, [version, command, first, second, third]: &[Vec<u8>; 5]) -> Result<(i32, Vec<u8>)> {
     let serialized = |thread: &mut Thread, method: &KnownMethod| {
         let bytes = method.call(thread, &[])?.object().ok_or_else(|| thread.throw_null_pointer())?;
         Ok(bytes.get(thread).as_slice::<u8>().to_vec())
@@ -125,6 +129,17 @@ fn answer(thread: &mut Thread, [version, command, first, _, third]: &[Vec<u8>; 5
             return Ok((FAILED, b"Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading.\n".into()));
         }
         (b"load", b"instrument") => format!("return code: {}\n", jvmti::attach_agent(thread, third)?).into(),
+        (b"threaddump", flags) if flags.starts_with(b"-l") => {
+            management::execute_command(thread, "Thread.print -l")?.into()
+        }
+        (b"inspectheap", b"-all") => management::execute_command(thread, "GC.class_histogram -all")?.into(),
+        (b"inspectheap", _) => management::execute_command(thread, "GC.class_histogram")?.into(),
+        (b"dumpheap", path) => {
+            if second == b"-live" {
+                collection::collect(thread, Request::Full);
+            }
+            management::dump_and_report(thread, OsStr::from_bytes(path).as_ref()).into()
+        }
         (b"threaddump", _) => thread_dump::text(thread).into(),
         (b"jcmd", line) => management::execute_command(thread, &String::from_utf8_lossy(line))?.into(),
         (b"properties", _) => serialized(thread, &PROPERTIES)?,

@@ -51,8 +51,8 @@ class Starts {
         System.out.println(System.getProperty("java.vm.name"));
         if (args.length == 0) return;
         String program = System.getProperty("java.home") + "/bin/" + args[0];
-        String argument = args.length > 1 ? args[1] : Long.toString(ProcessHandle.current().pid());
-        ProcessBuilder child = new ProcessBuilder(program, argument).inheritIO();
+        ProcessBuilder child = new ProcessBuilder(program).inheritIO();
+        for (int i = 1; i < args.length; i++) child.command().add(args[i].replace("PID", "" + ProcessHandle.current().pid()));
         child.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         System.exit(child.start().waitFor());
     }

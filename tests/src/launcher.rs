@@ -291,7 +291,18 @@ fn reports(project: &Project) -> Outcome {
 
 fn logs(project: &Project) -> Outcome {
     project.run("-verbose:class -cp classes Echo")?.exits(0)?.mentions("[class,load] Echo source: file:")?;
-    let output = project.run("-Xlog:gc -Xmx16m -XX:+ExitOnOutOfMemoryError -cp classes FillsHeap")?;
+    for _ in 0..2 {
+        project.run("-Xlog:gc:file=kept.log -verbose:gc -Xlog:all=warning:stderr -cp classes Echo")?.exits(0)?;
+    }
+    for name in ["kept.log", "kept.log.0"] {
+        fs::read_to_string(project.path(name))?
+            .contains("[gc] Using ")
+            .then_some(())
+            .ok_or(format!("{name} is empty"))?;
+    }
+    let reactions = "-XX:+ExitOnOutOfMemoryError '-XX:OnOutOfMemoryError=kill -0 %p && expr 6000 + 17'";
+    let output = project.run(&format!("-Xlog:gc -Xmx16m {reactions} -cp classes FillsHeap"))?;
+    output.mentions("6017\n")?;
     output.exits(3)?.mentions("[gc] GC(0) Pause ")?;
     output.mentions("Terminating due to java.lang.OutOfMemoryError: Java heap space")
 }

@@ -12,13 +12,10 @@ use merapi_runtime::profile::Reason;
 use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread, vm};
 
 use crate::cache::Preload;
-use crate::gc_log;
 use crate::log::Log;
 use crate::tiering::{Task, Tiering};
 use crate::tools;
-
-/// HotSpot's status for `-XX:+ExitOnOutOfMemoryError`.
-const OUT_OF_MEMORY_STATUS: i32 = 3;
+use crate::{gc_log, out_of_memory};
 
 struct Merapi {
     options: &'static Options,
@@ -133,13 +130,6 @@ impl Host for Merapi {
     }
 
     fn out_of_memory(&self, thread: &mut Thread, message: &str) {
-        management::dump_heap_on_out_of_memory(thread, message);
-        if self.options.heap.exit_on_out_of_memory {
-            crate::print(
-                merapi_options::Stream::Stdout,
-                format_args!("Terminating due to java.lang.OutOfMemoryError: {message}"),
-            );
-            std::process::exit(OUT_OF_MEMORY_STATUS);
-        }
+        out_of_memory::react(thread, &self.options.heap, message);
     }
 }

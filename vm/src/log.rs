@@ -2,13 +2,16 @@
 
 use std::ffi::CStr;
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
 use merapi_options::{Decorator, LogOutput, Options};
 use merapi_runtime::abort_boot;
+
+const KEPT_LOGS: u32 = 5;
 
 /// When the first log was opened. That of the cache is written before there is a VM to tell the time.
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -29,8 +32,9 @@ impl Log {
             LogOutput::Stderr => Box::new(io::stderr()),
             LogOutput::File(path) => {
                 let path = path.to_str().map_or_else(|| path.clone(), |name| expand(name).into());
+                set_aside(&path);
                 // Appending lets two logs share one file.
-                let file = File::create(&path).and_then(|_| File::options().append(true).open(&path));
+                let file = File::options().append(true).create(true).open(&path);
                 let refuse = |error| abort_boot(format_args!("Error opening log file '{}': {error}", path.display()));
                 Box::new(file.unwrap_or_else(refuse))
             }
@@ -70,6 +74,18 @@ impl Log {
 pub fn for_cache(output: &LogOutput, options: &'static Options) -> merapi_runtime::cache::Log {
     let log = Log::open("cache", output, options);
     Box::leak(Box::new(move |message: std::fmt::Arguments| log.write(message)))
+}
+
+/// Keeps the log of an earlier run, under the number that is free or was used longest ago.
+fn set_aside(path: &Path) {
+    static IN_USE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    let Ok(mut in_use) = IN_USE.lock() else { return };
+    if !in_use.iter().any(|known| known == path) && path.symlink_metadata().is_ok_and(|old| old.is_file()) {
+        let names = (0..KEPT_LOGS).map(|number| path.with_added_extension(number.to_string()));
+        let oldest = names.min_by_key(|name| name.metadata().and_then(|old| old.modified()).ok());
+        oldest.map(|name| fs::rename(path, name));
+    }
+    in_use.push(path.into());
 }
 
 fn since_epoch() -> Duration {

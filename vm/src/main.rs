@@ -7,6 +7,7 @@ mod gc_log;
 mod host;
 mod interruption;
 mod log;
+mod out_of_memory;
 mod settings;
 mod statistics;
 mod tiering;
@@ -108,7 +109,9 @@ fn run(options: &'static Options, jdk: Jdk) -> ! {
     let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| {
         // This thread has nothing else to do.
         Arena::populate_for_boot();
-        merapi_classlib::open_common_libraries();
+        if options.properties.get("java.class.path").is_some_and(|path| path.to_string_lossy().contains(".jar")) {
+            merapi_classlib::open_jar_libraries();
+        }
         drop(main.join());
     });
     let cause = outcome.err().map_or("no memory for its stack".into(), |error| error.to_string());

@@ -11,17 +11,14 @@ const CODE_RANGE: usize = heap::layout::CODE_END - heap::layout::CODE_START;
 pub fn heap(options: &Options) -> heap::Config {
     let (asked, default) = (&options.heap, heap::Config::default());
     let size = |bytes: Option<u64>| bytes.map(|bytes| bytes as usize);
-    let max_ram_percentage = asked.max_ram_percentage.unwrap_or(default.max_ram_percentage);
-    let share_of_ram = asked
-        .max_ram
-        .map(|ram| ((ram as f64 * max_ram_percentage / 100.0) as u64).max(asked.initial_size.unwrap_or(0)));
     heap::Config {
         initial: size(asked.initial_size),
-        maximum: size(asked.maximum_size.or(share_of_ram)),
+        maximum: size(asked.maximum_size),
         young: size(asked.young_size),
         max_tenuring_threshold: asked.max_tenuring_threshold.unwrap_or(default.max_tenuring_threshold),
         initial_tenuring_threshold: asked.initial_tenuring_threshold.unwrap_or(default.initial_tenuring_threshold),
-        max_ram_percentage,
+        max_ram_percentage: asked.max_ram_percentage,
+        memory: size(asked.max_ram),
         collector: asked.collector().map_or(default.collector, |collector| match collector {
             Collector::Serial => heap::Collector::Serial,
             Collector::Parallel => heap::Collector::Parallel,

@@ -33,7 +33,7 @@ pub fn open_java_library(java_home: &Path) -> Result<(), String> {
 }
 
 /// Opens the libraries that reading a jar needs. The JDK still calls their `JNI_OnLoad` when it asks for them.
-pub fn open_common_libraries() {
+pub fn open_jar_libraries() {
     ["nio", "zip"].into_iter().for_each(|name| drop(open_in_jdk(crate::java_home(), name)));
 }
 

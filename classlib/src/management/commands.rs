@@ -73,6 +73,17 @@ pub static COMMANDS: &[Command] = &[
         parameters: &[optional(c"-all", c"Do not collect first")],
         ..command(c"GC.class_histogram", c"Count the objects of each class and their bytes.", class_histogram)
     },
+    Command {
+        impact: c"High: walks the whole heap",
+        permission: CONTROL,
+        parameters: &[optional(c"-all", c"Do not collect first"), mandatory(c"filename", c"The file to create")],
+        ..command(c"GC.heap_dump", c"Write an HPROF heap dump.", |thread, given| {
+            if !given.has("-all") {
+                collection::collect(thread, Request::Full);
+            }
+            Ok(super::dump_and_report(thread, given.values[0].as_ref()))
+        })
+    },
     command(c"GC.heap_info", c"Print the size and use of each memory pool.", heap_info),
     Command {
         impact: c"Medium: depends on what is in the heap",

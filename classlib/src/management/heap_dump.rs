@@ -49,17 +49,23 @@ pub fn dump_heap_on_out_of_memory(thread: &mut Thread, message: &str) {
     if !settings.dump_heap || HAS_DUMPED.swap(true, Ordering::Relaxed) {
         return;
     }
-    let (path, started) = (destination(settings.heap_dump_path), Instant::now());
+    let path = destination(settings.heap_dump_path);
     let _ = writeln!(io::stdout(), "java.lang.OutOfMemoryError: {message}\nDumping heap to {} ...", path.display());
-    let outcome = match dump_heap(thread, &path) {
-        Ok(bytes) => format!("Heap dump file created [{bytes} bytes in {:.3} secs]", started.elapsed().as_secs_f64()),
-        Err(error) => format!("Unable to create {}: {}", path.display(), reason(&error)),
-    };
-    let _ = writeln!(io::stdout(), "{outcome}");
+    let _ = write!(io::stdout(), "{}", dump_and_report(thread, &path));
+}
+
+/// Gives a line that says how it went.
+pub fn dump_and_report(thread: &mut Thread, path: &Path) -> String {
+    let started = Instant::now();
+    match dump_heap(thread, path) {
+        Ok(bytes) => format!("Heap dump file created [{bytes} bytes in {:.3} secs]\n", started.elapsed().as_secs_f64()),
+        Err(error) => format!("Unable to create {}: {}\n", path.display(), reason(&error)),
+    }
 }
 
 fn destination(asked: OsString) -> PathBuf {
-    let path = PathBuf::from(asked);
+    let expanded = asked.to_str().map(|name| name.replace("%p", &std::process::id().to_string()));
+    let path = expanded.map_or_else(|| asked.into(), PathBuf::from);
     let is_folder = path.as_os_str().is_empty() || path.is_dir();
     if is_folder { path.join(format!("java_pid{}.hprof", std::process::id())) } else { path }
 }
@@ -70,7 +76,7 @@ fn reason(error: &io::Error) -> String {
 }
 
 /// Writes a new file and gives its size. Only its owner can read it, since a heap holds the program's secrets.
-pub fn dump_heap(thread: &mut Thread, path: &Path) -> io::Result<u64> {
+fn dump_heap(thread: &mut Thread, path: &Path) -> io::Result<u64> {
     let file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     thread.stop_world(|world| Dump::write(world, &file))?;
     Ok(file.metadata()?.len())

@@ -13,7 +13,7 @@ use merapi_runtime::classfile::Kind;
 use merapi_runtime::classfile::bytecode::{self, Instruction};
 use merapi_runtime::classfile::flow::stack_effect;
 use merapi_runtime::link::Dispatch;
-use merapi_runtime::{Class, Method, vm};
+use merapi_runtime::{Class, Method, jdk, vm};
 
 use crate::ir::{Callee, Graph, Op, Terminator, Value};
 use crate::knowledge::Knowledge;
@@ -29,7 +29,10 @@ pub fn run(graph: &mut Graph, knowledge: &mut Knowledge) -> bool {
     locked.dedup();
     locked.retain(|&object| {
         let Op::New(class) = graph[object].op else { return false };
-        Tracker { class: knowledge.class(class), knowledge, budget: BUDGET }.through_graph(graph, object).is_some()
+        let class = knowledge.class(class);
+        // The collector hands a reference object to other threads.
+        !jdk::REFERENCE.is_superclass_of(class)
+            && Tracker { class, knowledge, budget: BUDGET }.through_graph(graph, object).is_some()
     });
     graph.unshared = locked;
     false

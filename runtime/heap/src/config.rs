@@ -11,6 +11,8 @@ use crate::regions::REGION_SIZE;
 pub(crate) const OLDEST_AGE: u8 = (AGE_MASK >> AGE_SHIFT) as u8;
 const SMALLEST_HEAP: usize = 2 * MB;
 const LARGEST_HEAP: usize = HEAP_LIMIT - HEAP_START;
+/// Up to this size, the default heap takes half of memory rather than a quarter, as on HotSpot.
+const SMALL_HEAP: usize = 126 * MB;
 
 /// The policy that collects the heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,8 +39,10 @@ pub struct Config {
     pub max_tenuring_threshold: u8,
     /// The threshold until survival has been observed. It is lowered to the maximum.
     pub initial_tenuring_threshold: u8,
-    /// The default maximum, as a share of the machine's or the container's memory.
-    pub max_ram_percentage: f64,
+    /// The default maximum, as a share of the machine's or the container's memory. Without it, a quarter or more.
+    pub max_ram_percentage: Option<f64>,
+    /// What to take for the memory of the machine or container.
+    pub memory: Option<usize>,
     pub collector: Collector,
     /// Threads that share a pause, the asking one included. By default, one for each processor.
     pub workers: Option<usize>,
@@ -58,7 +62,8 @@ impl Default for Config {
             young: None,
             max_tenuring_threshold: OLDEST_AGE,
             initial_tenuring_threshold: 7,
-            max_ram_percentage: 25.0,
+            max_ram_percentage: None,
+            memory: None,
             collector: Collector::default(),
             workers: None,
             pause_target: Duration::from_millis(200),
@@ -150,8 +155,8 @@ impl Config {
         if threshold > OLDEST_AGE + 1 {
             return Err(ConfigError::TenuringThreshold(threshold));
         }
-        if !(0.0..=100.0).contains(&self.max_ram_percentage) {
-            return Err(ConfigError::RamPercentage(self.max_ram_percentage));
+        if let Some(percentage) = self.max_ram_percentage.filter(|share| !(0.0..=100.0).contains(share)) {
+            return Err(ConfigError::RamPercentage(percentage));
         }
         if self.collector != Collector::Serial && self.workers == Some(0) {
             return Err(ConfigError::NoWorkers);
@@ -175,7 +180,11 @@ impl Config {
 
     /// The share of memory, raised to hold the sizes that the user did give.
     fn default_maximum(&self) -> usize {
-        let share = (crate::available_memory() as f64 * self.max_ram_percentage / 100.0) as usize;
+        let memory = self.memory.unwrap_or_else(crate::available_memory);
+        let share = match self.max_ram_percentage {
+            Some(percentage) => (memory as f64 * percentage / 100.0) as usize,
+            None => (memory / 4).max((memory / 2).min(SMALL_HEAP)),
+        };
         // Metadata, code, stacks and the C library's arenas need address space too.
         let share = share.min(crate::machine::address_space() / 4);
         let around_young = self.young.map_or(0, |young| young.saturating_add(young / 2));

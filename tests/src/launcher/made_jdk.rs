@@ -47,7 +47,16 @@ fn tools(project: &Project) -> Outcome {
 fn children(project: &Project) -> Outcome {
     project.make_jdk()?;
     project.run_made("java", "-cp classes Starts java Starts")?.succeeds(&VM_NAME.repeat(2))?;
-    project.run_made("java", "-cp classes Starts jstack")?.exits(0)?.mentions("\tat Starts.main(Inspected.java:")?;
+    project
+        .run_made("java", "-cp classes Starts jstack PID")?
+        .exits(0)?
+        .mentions("\tat Starts.main(Inspected.java:")?;
+    for tool in ["jmap -dump:live,file=first.hprof PID", "jcmd PID GC.heap_dump second.hprof"] {
+        project
+            .run_made("java", &format!("-cp classes Starts {tool}"))?
+            .exits(0)?
+            .mentions("Heap dump file created")?;
+    }
     // As `update-alternatives` would link it.
     symlink("my jdk/bin/java", project.path("java"))?;
     for mut command in [isolated("java".into()), jvm()?] {

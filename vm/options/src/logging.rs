@@ -61,13 +61,23 @@ fn decorate(options: &mut Options, output: &LogOutput, list: &str) {
     options.log_decorators.0.push((output.clone(), chosen.map(|&(decorator, _)| decorator).collect()));
 }
 
+/// A log has one output. A file wins over a stream, and turning off another output leaves it alone.
+fn direct(log: &mut Option<LogOutput>, output: &LogOutput, is_on: bool) {
+    if !is_on {
+        log.take_if(|present| present == output);
+    } else if matches!(output, LogOutput::File(_)) || !matches!(log, Some(LogOutput::File(_))) {
+        *log = Some(output.clone());
+    }
+}
+
 /// `-verbose[:class|gc]`
 pub(crate) fn verbose(options: &mut Options, subsystem: Value) -> Outcome {
     match subsystem.text.to_str() {
         Some("" | ":class") => {
-            (options.class_log, options.unload_log) = (Some(LogOutput::Stdout), Some(LogOutput::Stdout))
+            direct(&mut options.class_log, &LogOutput::Stdout, true);
+            direct(&mut options.unload_log, &LogOutput::Stdout, true);
         }
-        Some(":gc") => options.gc_log = Some(LogOutput::Stdout),
+        Some(":gc") => direct(&mut options.gc_log, &LogOutput::Stdout, true),
         _ => options.warn_ignored(subsystem.argument),
     }
     Ok(())
@@ -87,19 +97,23 @@ pub(crate) fn configure(options: &mut Options, configuration: Value) -> Outcome 
     let mut understood = false;
     for selection in selections.split(',') {
         let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
-        let log = (tags != "disable" && matches!(level, "info" | "debug" | "trace")).then(|| output.clone());
-        if matches!(tags, "all" | "disable" | "class*" | "class+unload" | "class+unload*") {
-            options.unload_log = log.clone();
-        }
-        match tags {
-            "class+unload" | "class+unload*" => {}
-            "all" | "disable" => (options.gc_log, options.class_log) = (log.clone(), log),
-            "gc" | "gc*" => options.gc_log = log,
-            "class+load" | "class+load*" | "class*" => options.class_log = log,
-            "cache" | "cache*" => options.cache_log = log,
-            _ if log.is_none() => {}
+        let is_on = matches!(level, "info" | "debug" | "trace");
+        let Options { gc_log, class_log, unload_log, cache_log, .. } = options;
+        let logs = match tags {
+            "all" => vec![gc_log, class_log, unload_log],
+            "gc" | "gc*" => vec![gc_log],
+            "class*" => vec![class_log, unload_log],
+            "class+load" | "class+load*" => vec![class_log],
+            "class+unload" | "class+unload*" => vec![unload_log],
+            "cache" | "cache*" => vec![cache_log],
+            "disable" => {
+                (*gc_log, *class_log, *unload_log, *cache_log) = (None, None, None, None);
+                Vec::new()
+            }
+            _ if !is_on => Vec::new(),
             _ => continue,
-        }
+        };
+        logs.into_iter().for_each(|log| direct(log, &output, is_on));
         understood = true;
     }
     if !understood {

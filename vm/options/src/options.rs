@@ -197,6 +197,8 @@ pub struct HeapOptions {
     pub verify: bool,
     pub disable_explicit_gc: bool,
     pub exit_on_out_of_memory: bool,
+    pub crash_on_out_of_memory: bool,
+    pub out_of_memory_command: Option<OsString>,
     pub(crate) collectors: Vec<Collector>,
 }
 

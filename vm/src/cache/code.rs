@@ -101,6 +101,15 @@ impl StoredCode {
         StoredCode { cache, records: Mutex::default() }
     }
 
+    /// The code of classes that have been unloaded is still worth storing, up to a point.
+    pub fn forget_dead(&self) {
+        const MAX_RECORDS: usize = 1 << 14;
+        let mut records = self.records.lock();
+        if records.len() > MAX_RECORDS {
+            records.retain(|key, _| key.0.find().is_some());
+        }
+    }
+
     fn with_record<R>(&self, method: &'static Method, action: impl FnOnce(&mut Record) -> R) -> R {
         let (key, owner) = (MethodKey::of(method), method.id().bits());
         let read = || {

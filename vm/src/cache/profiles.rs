@@ -29,6 +29,10 @@ impl Profiles {
         Profiles { cache, used: Mutex::default() }
     }
 
+    pub fn forget_dead(&self) {
+        self.used.lock().retain(|key| key.0.find().is_some());
+    }
+
     /// This run's profile and the stored one together, without the classes that are not loaded.
     pub fn get(&self, method: &'static Method) -> Option<MethodProfile> {
         self.used.lock().insert(MethodKey::of(method));

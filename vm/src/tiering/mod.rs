@@ -307,6 +307,10 @@ impl Tiering {
 
     pub fn forget_dead(&self) {
         [&self.compiler, &self.installer].into_iter().for_each(|worker| worker.queue.forget_dead());
+        if let Some(learnt) = &self.learnt {
+            learnt.code.forget_dead();
+            learnt.profiles.forget_dead();
+        }
     }
 
     pub fn retired(&self, code: &'static CompiledCode) {

@@ -15,7 +15,7 @@ fn bad_configurations_are_refused() {
         (Config { initial: Some(65 * MB), ..verified(64 * MB) }, "-Xms is 65m, -Xmx is 64m"),
         (Config { young: Some(64 * MB), ..verified(64 * MB) }, "-Xmn is 64m, -Xmx is 64m"),
         (Config { max_tenuring_threshold: 17, ..Config::default() }, "17 is above the limit of 16"),
-        (Config { max_ram_percentage: f64::NAN, ..Config::default() }, "outside the range 0 to 100"),
+        (Config { max_ram_percentage: Some(f64::NAN), ..Config::default() }, "outside the range 0 to 100"),
         (Config { workers: Some(0), ..Config::default() }, "at least 1 thread"),
     ];
     for (config, expected) in cases {
@@ -37,5 +37,11 @@ fn a_second_heap_is_refused_and_leaves_the_first_alone() {
 fn the_default_maximum_follows_the_percentage_and_holds_the_initial_size() {
     let maximum = |config| World::new(config).heap.usage().max;
     assert!(maximum(Config::default()).abs_diff((available_memory() / 4).min(127 << 30)) < MB);
-    assert_eq!(maximum(Config { max_ram_percentage: 0.0, initial: Some(100 * MB), ..Config::default() }), 100 * MB);
+    for (memory, heap) in [(128, 64), (400, 126), (1024, 256)] {
+        assert_eq!(maximum(Config { memory: Some(memory * MB), ..Config::default() }), heap * MB);
+    }
+    assert_eq!(
+        maximum(Config { max_ram_percentage: Some(0.0), initial: Some(100 * MB), ..Config::default() }),
+        100 * MB
+    );
 }

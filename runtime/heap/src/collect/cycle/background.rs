@@ -57,14 +57,9 @@ impl Background {
     pub fn visit<R>(&self, action: impl FnOnce(&mut Cycle) -> R) -> R {
         let shared = &self.shared;
         shared.visitors.fetch_add(1, Relaxed);
-        let t0 = std::time::Instant::now(); // DEBUG
         let mut cycle = lock(&shared.cycle);
-        let t1 = t0.elapsed(); // DEBUG
         shared.visitors.fetch_sub(1, Relaxed);
         let result = action(&mut cycle);
-        if t0.elapsed().as_millis() > 6 && std::env::var_os("GCDEBUG").is_some() {
-            eprintln!("SLOW wait {t1:?} all {:?} size {}", t0.elapsed(), size_of::<R>());
-        } // DEBUG
         let has_work = cycle.has_work();
         let needs_thread = has_work || !cycle.to_populate.is_empty();
         let is_alone = needs_thread && self.thread.get_or_init(|| self.spawn()).is_none();

@@ -13,9 +13,6 @@ const SPAN: usize = u64::BITS as usize * CARD_SIZE;
 pub(super) struct CardSet(BTreeMap<usize, u64>);
 
 impl CardSet {
-    pub fn debug(&self) -> u32 {
-        self.0.values().map(|b| b.count_ones()).sum()
-    } // DEBUG
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -72,9 +72,6 @@ impl Marking {
         (start < self.unprepared.start).then(|| self.marker.marks().memory_of(start..self.unprepared.start))
     }
 
-    pub fn debug(&mut self) -> (usize, u32) {
-        (self.marker.walk().stack.len(), self.changed.debug())
-    } // DEBUG
     pub fn note_change(&mut self, cards: Range<usize>) {
         self.changed.insert(cards);
     }

@@ -144,17 +144,6 @@ impl Cycle {
         let scope = Scope { old: &old, unswept: self.unswept(), reports_changes: true };
         let report = collection.collect_young(state, scope, started)?;
         let work = report.work();
-        if std::env::var_os("GCDEBUG").is_some() {
-            eprintln!(
-                "eden {eden} bytes {} cards {} kept {} busy {:?} behind {} {:?}",
-                work.bytes,
-                work.cards,
-                report.kept_young(),
-                self.busy,
-                self.is_behind,
-                if let Phase::Marking(m) = &mut self.phase { m.debug() } else { (0, 0) }
-            );
-        } // DEBUG
         self.note_changes(report);
         self.end_if_spent(state);
         self.is_closing = if let Phase::Marking(marking) = &mut self.phase { marking.take_is_closing() } else { false };
