@@ -5,8 +5,8 @@ use merapi_runtime::{Class, Handle, Result, Thread, Value, jdk, link};
 use super::HELPER;
 
 /// The bits of `LauncherHelper.mainType` in JDK 21.
-const IS_INSTANCE: i32 = 1;
-const LACKS_ARGUMENTS: i32 = 2;
+const IS_INSTANCE: i32 = 2;
+const LACKS_ARGUMENTS: i32 = 1;
 
 /// Whether it is static, and whether it takes the arguments.
 fn form(thread: &mut Thread) -> Result<(bool, bool)> {
