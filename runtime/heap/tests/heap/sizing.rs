@@ -10,8 +10,11 @@ fn resident() -> usize {
     // SAFETY: the call has no preconditions.
     let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
     let mut pages = vec![0_u8; 1024 * MB / page];
-    // SAFETY: there is a byte for each page.
-    assert_eq!(unsafe { libc::mincore(HEAP_START as _, 1024 * MB, pages.as_mut_ptr()) }, 0);
+    // Piece by piece, as qemu refuses a range that is partly uncommitted.
+    for (index, piece) in pages.chunks_mut(MB / page).enumerate() {
+        // SAFETY: there is a byte for each page.
+        unsafe { libc::mincore((HEAP_START + index * MB) as _, MB, piece.as_mut_ptr()) };
+    }
     pages.iter().filter(|&&state| state & 1 != 0).count() * page
 }
 
