@@ -13,13 +13,12 @@ use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use merapi_runtime::heap::Request;
 use merapi_runtime::jdk::KnownMethod;
-use merapi_runtime::memory::collection;
-use merapi_runtime::{Result, Thread, known_classes, known_methods, report};
+use merapi_runtime::{Result, Thread, known_methods, report};
 use parking_lot::Mutex;
 
 use crate::lang::{thread_dump, throwable};
+use crate::management::{SERIALIZE_PROPERTIES, VM_SUPPORT};
 use crate::{boot, jvmti, management, options};
 
 /// Clients look here, whatever `java.io.tmpdir` says.
@@ -30,12 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const FAILED: i32 = -1;
 const BAD_VERSION: i32 = 101;
 
-known_classes! {
-    VM_SUPPORT = "jdk/internal/vm/VMSupport";
-}
-
 known_methods! {
-    PROPERTIES = VM_SUPPORT."serializePropertiesToByteArray" "()[B";
     AGENT_PROPERTIES = VM_SUPPORT."serializeAgentPropertiesToByteArray" "()[B";
 }
 
@@ -135,14 +129,11 @@ fn answer(thread: &mut Thread, [version, command, first, second, third]: &[Vec<u
         (b"inspectheap", b"-all") => management::execute_command(thread, "GC.class_histogram -all")?.into(),
         (b"inspectheap", _) => management::execute_command(thread, "GC.class_histogram")?.into(),
         (b"dumpheap", path) => {
-            if second == b"-live" {
-                collection::collect(thread, Request::Full);
-            }
-            management::dump_and_report(thread, OsStr::from_bytes(path).as_ref()).into()
+            management::dump_and_report(thread, OsStr::from_bytes(path).as_ref(), second == b"-live").into()
         }
         (b"threaddump", _) => thread_dump::text(thread).into(),
         (b"jcmd", line) => management::execute_command(thread, &String::from_utf8_lossy(line))?.into(),
-        (b"properties", _) => serialized(thread, &PROPERTIES)?,
+        (b"properties", _) => serialized(thread, &SERIALIZE_PROPERTIES)?,
         (b"agentProperties", _) => serialized(thread, &AGENT_PROPERTIES)?,
         _ => return Ok((FAILED, [b"Merapi does not provide: ", &command[..], b" ", first, b"\n"].concat())),
     };

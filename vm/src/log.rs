@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use merapi_options::{Decorator, LogOutput, Options};
+use merapi_options::{Decorator, LogOutput, Options, with_process_id};
 use merapi_runtime::abort_boot;
 
 const KEPT_LOGS: u32 = 5;
@@ -31,7 +31,7 @@ impl Log {
             LogOutput::Stdout => Box::new(io::stdout()),
             LogOutput::Stderr => Box::new(io::stderr()),
             LogOutput::File(path) => {
-                let path = path.to_str().map_or_else(|| path.clone(), |name| expand(name).into());
+                let path = expand(path);
                 set_aside(&path);
                 // Appending lets two logs share one file.
                 let file = File::options().append(true).create(true).open(&path);
@@ -93,8 +93,10 @@ fn since_epoch() -> Duration {
 }
 
 /// In a file's name, `%p` is the process id and `%t` the time.
-fn expand(name: &str) -> String {
-    name.replace("%p", &std::process::id().to_string()).replace("%t", &calendar(since_epoch(), c"%F_%H-%M-%S", true))
+fn expand(name: &Path) -> PathBuf {
+    let name = with_process_id(name.as_os_str());
+    let now = calendar(since_epoch(), c"%F_%H-%M-%S", true);
+    name.to_str().map_or_else(|| name.clone().into(), |name| name.replace("%t", &now).into())
 }
 
 /// Formats a time with `strftime`.

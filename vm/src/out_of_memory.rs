@@ -1,10 +1,11 @@
 //! What the command line asks for when the heap runs out, in HotSpot's order.
 
+use std::ffi::OsStr;
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use merapi_classlib::management;
-use merapi_options::{HeapOptions, Stream};
+use merapi_options::{HeapOptions, Stream, with_process_id};
 use merapi_runtime::{Thread, report};
 
 use crate::print;
@@ -18,7 +19,7 @@ pub fn react(thread: &mut Thread, options: &HeapOptions, message: &str) {
     if let Some(command) = &options.out_of_memory_command
         && !HAS_RUN_COMMAND.swap(true, Ordering::Relaxed)
     {
-        let line = command.to_string_lossy().replace("%p", &process::id().to_string());
+        let line = with_process_id(OsStr::new(&*command.to_string_lossy())).display().to_string();
         print(
             Stream::Stdout,
             format_args!("# java.lang.OutOfMemoryError: {message}\n#   Executing /bin/sh -c \"{line}\"..."),

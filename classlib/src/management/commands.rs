@@ -14,11 +14,11 @@ use crate::lang::thread_dump;
 use crate::library::{library, options};
 
 known_classes! {
-    VM_SUPPORT = "jdk/internal/vm/VMSupport";
+    pub VM_SUPPORT = "jdk/internal/vm/VMSupport";
 }
 
 known_methods! {
-    SERIALIZE_PROPERTIES = VM_SUPPORT."serializePropertiesToByteArray" "()[B";
+    pub SERIALIZE_PROPERTIES = VM_SUPPORT."serializePropertiesToByteArray" "()[B";
     RUN_FINALIZATION = SYSTEM."runFinalization" "()V";
 }
 
@@ -78,10 +78,7 @@ pub static COMMANDS: &[Command] = &[
         permission: CONTROL,
         parameters: &[optional(c"-all", c"Do not collect first"), mandatory(c"filename", c"The file to create")],
         ..command(c"GC.heap_dump", c"Write an HPROF heap dump.", |thread, given| {
-            if !given.has("-all") {
-                collection::collect(thread, Request::Full);
-            }
-            Ok(super::dump_and_report(thread, given.values[0].as_ref()))
+            Ok(super::dump_and_report(thread, given.values[0].as_ref(), !given.has("-all")))
         })
     },
     command(c"GC.heap_info", c"Print the size and use of each memory pool.", heap_info),

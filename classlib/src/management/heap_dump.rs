@@ -35,11 +35,10 @@ const CONSTANTS: &[u8] = b"<resolved_references>";
 
 /// `HotSpotDiagnosticMXBean.dumpHeap`.
 pub(super) fn dump_for_bean(thread: &mut Thread, path: Handle, collects_first: bool) -> Result<i32> {
-    if collects_first {
-        collection::collect(thread, Request::Full);
-    }
     let path = string::to_string(path.get(thread));
-    dump_heap(thread, path.as_ref()).map(|_| 0).map_err(|error| thread.throw(&IO_EXCEPTION, reason(&error)))
+    dump_heap(thread, path.as_ref(), collects_first)
+        .map(|_| 0)
+        .map_err(|error| thread.throw(&IO_EXCEPTION, reason(&error)))
 }
 
 /// `-XX:+HeapDumpOnOutOfMemoryError`, which acts on the first error only.
@@ -51,21 +50,20 @@ pub fn dump_heap_on_out_of_memory(thread: &mut Thread, message: &str) {
     }
     let path = destination(settings.heap_dump_path);
     let _ = writeln!(io::stdout(), "java.lang.OutOfMemoryError: {message}\nDumping heap to {} ...", path.display());
-    let _ = write!(io::stdout(), "{}", dump_and_report(thread, &path));
+    let _ = write!(io::stdout(), "{}", dump_and_report(thread, &path, false));
 }
 
 /// Gives a line that says how it went.
-pub fn dump_and_report(thread: &mut Thread, path: &Path) -> String {
+pub fn dump_and_report(thread: &mut Thread, path: &Path, collects_first: bool) -> String {
     let started = Instant::now();
-    match dump_heap(thread, path) {
+    match dump_heap(thread, path, collects_first) {
         Ok(bytes) => format!("Heap dump file created [{bytes} bytes in {:.3} secs]\n", started.elapsed().as_secs_f64()),
         Err(error) => format!("Unable to create {}: {}\n", path.display(), reason(&error)),
     }
 }
 
 fn destination(asked: OsString) -> PathBuf {
-    let expanded = asked.to_str().map(|name| name.replace("%p", &std::process::id().to_string()));
-    let path = expanded.map_or_else(|| asked.into(), PathBuf::from);
+    let path = PathBuf::from(merapi_options::with_process_id(&asked));
     let is_folder = path.as_os_str().is_empty() || path.is_dir();
     if is_folder { path.join(format!("java_pid{}.hprof", std::process::id())) } else { path }
 }
@@ -76,7 +74,10 @@ fn reason(error: &io::Error) -> String {
 }
 
 /// Writes a new file and gives its size. Only its owner can read it, since a heap holds the program's secrets.
-fn dump_heap(thread: &mut Thread, path: &Path) -> io::Result<u64> {
+fn dump_heap(thread: &mut Thread, path: &Path, collects_first: bool) -> io::Result<u64> {
+    if collects_first {
+        collection::collect(thread, Request::Full);
+    }
     let file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
     thread.stop_world(|world| Dump::write(world, &file))?;
     Ok(file.metadata()?.len())

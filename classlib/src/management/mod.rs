@@ -20,6 +20,7 @@ pub use attributes::{
     CompilerUsage, is_class_loading_verbose, is_class_unloading_verbose, is_collector_verbose, report_compiler,
 };
 pub use commands::execute_command;
+pub(crate) use commands::{SERIALIZE_PROPERTIES, VM_SUPPORT};
 pub use heap_dump::{dump_and_report, dump_heap_on_out_of_memory};
 use merapi_runtime::{Thread, jdk, vm};
 pub use pools::{cause_of_collection, collected};

@@ -40,6 +40,7 @@ pub use options::{
 pub use properties::Properties;
 pub use table::ToolOptions;
 pub use tool::Tool;
+pub use value::with_process_id;
 
 /// Reads a command line, without the executable's own name. Opens the argument files and wildcard directories it names.
 pub fn parse(arguments: Vec<OsString>, environment: &Environment) -> Result<Options, UsageError> {

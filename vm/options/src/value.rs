@@ -1,6 +1,6 @@
 //! The value of a VM option: sizes, counts and ranges, refused in HotSpot's words.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -92,4 +92,9 @@ impl Value<'_> {
     pub fn pattern(self) -> Option<MethodPattern> {
         Some(MethodPattern(self.text.to_string_lossy().into_owned()))
     }
+}
+
+/// `%p` stands for the process id, so that child processes with the same options write files of their own.
+pub fn with_process_id(text: &OsStr) -> OsString {
+    text.to_str().map_or_else(|| text.into(), |text| text.replace("%p", &std::process::id().to_string()).into())
 }

@@ -7,7 +7,7 @@ use super::Form::{Operand, Prefix, Setting, Toggle};
 use super::{Section, define, store};
 use crate::error::{Outcome, UsageError};
 use crate::options::{Action, MethodPattern, Options};
-use crate::value::Value;
+use crate::value::{Value, with_process_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct ToolOptions {
@@ -27,10 +27,8 @@ fn add_agent(options: &mut Options, agent: Value) -> Outcome {
     options.properties.append("jdk.module.addmods", "java.instrument".as_ref())
 }
 
-/// `%p` stands for the process id, so that child processes with the same options write files of their own.
 fn report_file(name: Value) -> Outcome<Option<PathBuf>> {
-    let id = std::process::id().to_string();
-    Ok(Some(name.text.to_str().map_or(name.text.into(), |name| name.replace("%p", &id).into())))
+    Ok(Some(with_process_id(name.text).into()))
 }
 
 /// `Class.method` or `Class::method`, where the class may lack its package.
