@@ -15,8 +15,8 @@ use crate::{binding, invoke, jni, jvmti, management};
 
 /// Where the executable joins in the life of a program.
 pub struct Hooks {
-    /// Classes can be loaded, and no Java code has run.
-    pub at_boot: fn(),
+    /// Must load the core classes. It is called on the VM's first thread, before any class is loaded.
+    pub load_first_classes: unsafe fn(&mut Thread) -> Result<()>,
     /// The main class has been loaded, and is about to be initialised and run.
     pub before_main: fn(&mut Thread, &Options),
     /// The process is about to end, by any route but a signal that it does not handle. Other threads still run.
@@ -45,11 +45,10 @@ pub(crate) fn java_home() -> &'static Path {
 }
 
 impl Library {
-    /// Opens the JDK's run-time image and its `libjava`. A process has one library.
+    /// Opens the JDK's run-time image. A process has one library.
     pub fn create(options: &'static Options, jdk: Jdk, hooks: Hooks) -> std::io::Result<&'static Library> {
         merapi_runtime::jdk::set_release(jdk.feature_version);
         let sources = Sources::open(&jdk.home, options)?;
-        jni::open_java_library(&jdk.home).map_err(std::io::Error::other)?;
         Ok(LIBRARY.get_or_init(|| Library { options, jdk, sources, hooks }))
     }
 }

@@ -9,7 +9,7 @@ use merapi_runtime::cache::Cache;
 use merapi_runtime::code::CompiledCode;
 use merapi_runtime::heap::{Outcome, Request};
 use merapi_runtime::profile::Reason;
-use merapi_runtime::{Class, Engine, JavaFrame, Method, Thread, vm};
+use merapi_runtime::{Class, Engine, JavaFrame, Method, Result, Thread, thread, vm};
 
 use crate::cache::Preload;
 use crate::log::Log;
@@ -20,13 +20,13 @@ use crate::{gc_log, out_of_memory};
 struct Merapi {
     options: &'static Options,
     tiering: &'static Tiering,
-    preload: Option<Preload>,
     class_log: Log,
     unload_log: Log,
     gc_log: Log,
 }
 
 static HOST: OnceLock<Merapi> = OnceLock::new();
+static PRELOAD: OnceLock<Preload> = OnceLock::new();
 
 pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -> &'static dyn Engine {
     // The management beans can turn on a log that the command line did not ask for.
@@ -35,19 +35,32 @@ pub fn create_engine(options: &'static Options, cache: Option<&'static Cache>) -
     let (class_log, gc_log) = (open("class,load", &options.class_log), open("gc", &options.gc_log));
     management::report_compiler(|| HOST.get().map(|host| host.tiering.statistics.compiler_usage()).unwrap_or_default());
     let tiering = Tiering::create(options, cache);
-    let preload = cache.map(Preload::new);
     let unload_log = open("class,unload", &options.unload_log);
-    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, preload, class_log, unload_log, gc_log }))
+    Interpreter::create(HOST.get_or_init(|| Merapi { options, tiering, class_log, unload_log, gc_log }))
 }
 
-pub fn at_boot() {
-    HOST.get().and_then(|host| host.preload.as_ref()).inspect(|preload| preload.start());
+/// To be called once the VM exists, and before it has a thread.
+pub fn open_preload(cache: &'static Cache) -> &'static Preload {
+    let preload = PRELOAD.get_or_init(|| Preload::new(cache));
+    thread::hold_back_daemons(preload.stored_image().is_some());
+    preload
+}
+
+/// # Safety
+/// The VM must have had no other thread, and loaded no class.
+pub unsafe fn load_first_classes(thread: &mut Thread) -> Result<()> {
+    match PRELOAD.get() {
+        // SAFETY: promised by the caller.
+        Some(preload) => unsafe { preload.start(thread) },
+        None => vm().load_core_classes(thread),
+    }
 }
 
 pub fn before_main(thread: &mut Thread, options: &Options) {
     if let Some(host) = HOST.get() {
+        thread::hold_back_daemons(false);
         host.tiering.end_boot();
-        host.preload.iter().for_each(Preload::end_boot);
+        PRELOAD.get().map(Preload::end_boot);
         options.gc_log.iter().for_each(|_| gc_log::introduce(&host.gc_log));
     }
     options.heap.stress.inspect(|&interval| thread.stress_collector(interval));
@@ -58,7 +71,7 @@ pub fn at_exit(_: &mut Thread, options: &Options) {
     tools::finish(&options.tools);
     if let Some((cache, host)) = vm().settings.cache.zip(HOST.get()) {
         host.tiering.save();
-        host.preload.iter().for_each(Preload::save);
+        PRELOAD.get().map(Preload::save);
         cache.shared.commit();
         cache.program.commit();
     }
@@ -74,8 +87,11 @@ impl Host for Merapi {
         self.tiering.tuning()
     }
 
+    fn method_translated(&self, method: &'static Method) {
+        PRELOAD.get().inspect(|preload| preload.note(method.class(), Some(method)));
+    }
+
     fn outlook(&self, method: &'static Method) -> Outlook {
-        self.preload.iter().for_each(|preload| preload.note(method.class(), Some(method)));
         self.tiering.outlook(method)
     }
 
@@ -115,7 +131,7 @@ impl Host for Merapi {
     }
 
     fn class_defined(&self, class: &'static Class, source: &str) {
-        self.preload.iter().for_each(|preload| preload.note(class, None));
+        PRELOAD.get().inspect(|preload| preload.note(class, None));
         if management::is_class_loading_verbose() {
             self.class_log.write(format_args!("{class} source: {source}"));
         }

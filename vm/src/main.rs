@@ -3,11 +3,13 @@
 mod arch;
 mod cache;
 mod crash;
+mod first_thread;
 mod gc_log;
 mod host;
 mod interruption;
 mod log;
 mod out_of_memory;
+mod placement;
 mod settings;
 mod statistics;
 mod tiering;
@@ -21,8 +23,7 @@ use std::process::ExitCode;
 use merapi_classlib::{Hooks, Library, launch};
 use merapi_options::{Action, Environment, Jdk, Options, Stream, Tool, VersionStyle};
 use merapi_runtime::heap::Heap;
-use merapi_runtime::memory::Arena;
-use merapi_runtime::{Vm, abort_boot, thread};
+use merapi_runtime::{Thread, Vm, abort_boot, thread};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -99,19 +100,22 @@ fn run(options: &'static Options, jdk: Jdk) -> ! {
     let heap = Heap::new(settings::heap(options)).unwrap_or_else(|error| abort_boot(error));
     let cache_log = options.cache_log.as_ref().map(|output| log::for_cache(output, options));
     let cache = cache::open(options, &jdk, cache_log.unwrap_or(&|_| ()));
-    let hooks = Hooks { at_boot: host::at_boot, before_main: host::before_main, at_exit: host::at_exit };
+    let hooks =
+        Hooks { load_first_classes: host::load_first_classes, before_main: host::before_main, at_exit: host::at_exit };
     let library = Library::create(options, jdk, hooks).unwrap_or_else(|error| abort_boot(error));
     let settings = merapi_runtime::Settings { cache, cache_log, ..settings::runtime(options) };
     let stack_size = settings.stack_size;
     Vm::create(heap, settings, host::create_engine(options, cache), library);
+    let preload = cache.map(host::open_preload);
     tools::start(&options.tools);
     // The size of the process's first stack is not ours to choose. The launcher ends the process.
-    let outcome = thread::spawn("main", stack_size, |thread| launch::run(thread)).map(|main| {
-        // This thread has nothing else to do.
-        Arena::populate_for_boot();
-        if options.properties.get("java.class.path").is_some_and(|path| path.to_string_lossy().contains(".jar")) {
-            merapi_classlib::open_jar_libraries();
-        }
+    let life = |thread: &mut Thread| {
+        placement::settle();
+        launch::run(thread)
+    };
+    let outcome = thread::spawn("main", stack_size, life).map(|main| {
+        placement::send_away(&main);
+        first_thread::assist(preload);
         drop(main.join());
     });
     let cause = outcome.err().map_or("no memory for its stack".into(), |error| error.to_string());

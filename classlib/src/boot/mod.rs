@@ -13,7 +13,7 @@ pub(crate) use sources::Sources;
 pub(crate) use threads::{ThreadPlace, adopt_new_thread, main_group, start_system_thread};
 
 use crate::lang::{signals, throwable};
-use crate::{jvmti, options};
+use crate::{jni, jvmti, options};
 
 known_classes! {
     UNSAFE_CONSTANTS = "jdk/internal/misc/UnsafeConstants";
@@ -27,6 +27,13 @@ known_methods! {
     INIT_PHASE_2 = SYSTEM."initPhase2" "(ZZ)I";
     INIT_PHASE_3 = SYSTEM."initPhase3" "()V";
     START_AGENT = MANAGEMENT_AGENT."startAgent" "()V";
+}
+
+/// Does, on another thread, what [`boot`] would otherwise stop for.
+pub fn prepare_boot() {
+    let class_path = options().properties.get("java.class.path");
+    jni::open_ahead(class_path.is_some_and(|path| path.to_string_lossy().contains(".jar")));
+    module_graph::read_ahead();
 }
 
 /// Makes `thread` the main thread of a VM that is ready to load applications, or ends the process.
@@ -51,8 +58,9 @@ fn raise_descriptor_limit() {
 }
 
 fn run_phases(thread: &mut Thread) -> Result<()> {
-    vm().load_core_classes(thread)?;
-    (crate::library::library().hooks.at_boot)();
+    signals::prepare();
+    // SAFETY: this is the first thing that the first thread does.
+    unsafe { (crate::library::library().hooks.load_first_classes)(thread) }?;
     set_unsafe_constants(thread)?;
     initialize(thread, &[&jdk::STRING, &SYSTEM, &jdk::CLASS])?;
     threads::create_main_thread(thread)?;
@@ -60,7 +68,6 @@ fn run_phases(thread: &mut Thread) -> Result<()> {
     throwable::make_spare_errors(thread)?;
     // `Method` opens core reflection to the JDK, and `Finalizer` provides the two threads that serve references.
     initialize(thread, &[&jdk::MODULE, &REFLECT_METHOD, &jdk::FINALIZER])?;
-    signals::prepare();
     INIT_PHASE_1.call(thread, &[])?;
     signals::start_dispatcher(thread);
     // These initialise each other, so two threads that began at different ends would deadlock.

@@ -1,6 +1,7 @@
 //! Keeps the boot layer and the three built-in loaders from run to run, through the hooks that the JDK has for its own archives.
 
 use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use merapi_runtime::cache::{Shelf, digest};
 use merapi_runtime::jdk::KnownClass;
@@ -8,6 +9,7 @@ use merapi_runtime::snapshot::{Boundary, Snapshot};
 use merapi_runtime::{
     Class, Field, Handle, InitState, ModuleImage, Obj, Result, Thread, known_classes, known_methods, vm,
 };
+use parking_lot::Mutex;
 
 use crate::lang::modules;
 use crate::{export, options};
@@ -65,17 +67,21 @@ fn is_default() -> bool {
     !options().properties.iter().any(|(name, _)| shapes_them(name.as_encoded_bytes()))
 }
 
+fn shelf() -> Option<&'static Shelf> {
+    vm().settings.cache.filter(|_| is_default()).map(|cache| &cache.shared)
+}
+
 fn root_field(index: usize) -> Option<&'static Field> {
     ROOTS[index].0.get()?.field_named(ROOTS[index].1)
 }
 
 /// Runs `initialize`, the phase that builds the module system, from the stored graph if there is one, and else stores it.
 pub(super) fn around_phase(thread: &mut Thread, initialize: impl FnOnce(&mut Thread) -> Result<()>) -> Result<()> {
-    let Some(shelf) = vm().settings.cache.filter(|_| is_default()).map(|cache| &cache.shared) else {
+    let Some(shelf) = shelf() else {
         return initialize(thread);
     };
     thread.scope(|thread| {
-        let restored = restore(thread, shelf)?;
+        let restored = restore(thread)?;
         let is_restored = restored.is_some();
         RESTORED.set(restored);
         initialize(thread)?;
@@ -90,13 +96,24 @@ pub(super) fn around_phase(thread: &mut Thread, initialize: impl FnOnce(&mut Thr
     })
 }
 
-fn restore(thread: &mut Thread, shelf: &Shelf) -> Result<Option<Restored>> {
+/// The stored graph, until it is restored. Whichever thread comes first reads it.
+static STORED: LazyLock<Mutex<Option<Stored>>> = LazyLock::new(|| Mutex::new(shelf().and_then(read)));
+
+type Stored = (Snapshot, Vec<ModuleImage>, Vec<u8>);
+
+fn read(shelf: &Shelf) -> Option<Stored> {
     let [outline, contents] = keys();
-    let Some((snapshot, modules, checksum)) = shelf.get::<(Snapshot, Vec<ModuleImage>, u64)>(outline) else {
-        return Ok(None);
-    };
-    let contents = shelf.get_bytes(contents).filter(|contents| digest(contents) == checksum);
-    let Some((contents, classes)) = contents.zip(snapshot.load_classes(thread)?) else { return Ok(None) };
+    let (snapshot, modules, checksum) = shelf.get::<(Snapshot, Vec<ModuleImage>, u64)>(outline)?;
+    Some((snapshot, modules, shelf.get_bytes(contents).filter(|contents| digest(contents) == checksum)?))
+}
+
+pub(super) fn read_ahead() {
+    LazyLock::force(&STORED);
+}
+
+fn restore(thread: &mut Thread) -> Result<Option<Restored>> {
+    let Some((snapshot, modules, contents)) = thread.blocking(|| STORED.lock().take()) else { return Ok(None) };
+    let Some(classes) = snapshot.load_classes(thread)? else { return Ok(None) };
     // SAFETY: the checksum ties the contents to the snapshot.
     let objects = unsafe { snapshot.restore(thread, &classes, &contents) }?;
     let is_too_late = ARCHIVED_LOADERS.get().is_some_and(|class| class.state() > InitState::Linked);

@@ -1,10 +1,10 @@
 //! The first thread groups, and the `java.lang.Thread` of a thread that Java code did not create.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::sync::{OnceLock, mpsc};
 
 use merapi_runtime::jdk::{self, THREAD};
-use merapi_runtime::thread::{self, JavaStatus, ThreadKind};
+use merapi_runtime::thread::{JavaStatus, ThreadKind};
 use merapi_runtime::{Handle, Result, Root, Thread, Value, abort_boot, known_classes, known_methods, string, vm};
 
 const NORMAL_PRIORITY: i32 = 5;
@@ -78,19 +78,14 @@ pub fn adopt_new_thread(thread: &mut Thread, place: ThreadPlace) -> Result<Handl
     Ok(object)
 }
 
-/// Runs `body` on a new daemon thread of the system group, and returns once that has its `java.lang.Thread`.
+/// Runs `body` on a new daemon thread of the system group.
 pub fn start_system_thread(thread: &mut Thread, name: &'static str, body: fn(&mut Thread)) {
-    let (alive, is_alive) = mpsc::sync_channel(1);
-    let spawned = thread::spawn(name, vm().settings.stack_size, move |thread| {
+    let set_up = |thread: &mut Thread| {
         let group = SYSTEM_GROUP.get().and_then(|group| group.load(thread));
-        let Ok(name) = string::from_str(thread, name) else { return };
-        let place = ThreadPlace { group, name: Some(name), kind: ThreadKind::Daemon };
-        let Ok(object) = adopt_new_thread(thread, place) else { return };
-        jdk::THREAD_PRIORITY.set(object.get(thread), SYSTEM_PRIORITY);
-        let _ = alive.send(());
-        body(thread);
-    });
-    if spawned.is_err() || thread.blocking(|| is_alive.recv()).is_err() {
+        let place = ThreadPlace { group, name: Some(string::from_str(thread, name)?), kind: ThreadKind::Daemon };
+        adopt_new_thread(thread, place).map(|object| jdk::THREAD_PRIORITY.set(object.get(thread), SYSTEM_PRIORITY))
+    };
+    if thread.start_with(name, vm().settings.stack_size, set_up, body).is_err() {
         abort_boot(format_args!("Could not start the thread \"{name}\""));
     }
 }

@@ -3,13 +3,11 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::LazyLock;
 
-use merapi_runtime::jdk;
+use merapi_runtime::{abort_boot, jdk};
 
 use crate::binding::with_current_thread;
-
-static JAVA_LIBRARY: AtomicPtr<c_void> = AtomicPtr::new(std::ptr::null_mut());
 
 fn open(path: &CStr) -> Result<*mut c_void, String> {
     // SAFETY: running a library's initialisers is what the program has asked for.
@@ -26,21 +24,23 @@ pub fn open_in_jdk(java_home: &Path, name: &str) -> Result<*mut c_void, String> 
     open(&path.map_err(|error| error.to_string())?)
 }
 
-/// Opens the JDK's `libjava`, which has the natives that run before Java code can load a library.
-pub fn open_java_library(java_home: &Path) -> Result<(), String> {
-    JAVA_LIBRARY.store(open_in_jdk(java_home, "java")?, Ordering::Release);
-    Ok(())
+/// The JDK's `libjava`, which has the natives that run before Java code can load a library.
+fn java_library() -> *mut c_void {
+    static HANDLE: LazyLock<usize> =
+        LazyLock::new(|| open_in_jdk(crate::java_home(), "java").unwrap_or_else(|error| abort_boot(error)) as usize);
+    *HANDLE as *mut c_void
 }
 
-/// Opens the libraries that reading a jar needs. The JDK still calls their `JNI_OnLoad` when it asks for them.
-pub fn open_jar_libraries() {
-    ["nio", "zip"].into_iter().for_each(|name| drop(open_in_jdk(crate::java_home(), name)));
+/// Opens libraries before they are needed. The JDK still calls their `JNI_OnLoad` when it asks for them.
+pub fn open_ahead(reads_jars: bool) {
+    java_library();
+    ["nio", "zip"].into_iter().filter(|_| reads_jars).for_each(|name| drop(open_in_jdk(crate::java_home(), name)));
 }
 
 pub fn find_in_java_library(name: &str) -> Option<usize> {
     let name = CString::new(name).ok()?;
     // SAFETY: the library is never closed.
-    let function = unsafe { libc::dlsym(JAVA_LIBRARY.load(Ordering::Acquire), name.as_ptr()) };
+    let function = unsafe { libc::dlsym(java_library(), name.as_ptr()) };
     (!function.is_null()).then_some(function as usize)
 }
 

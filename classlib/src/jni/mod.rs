@@ -24,7 +24,7 @@ mod versions;
 pub use buffers::new_direct_buffer;
 pub use exceptions::describe as describe_exception;
 pub use invocation::{JavaVm, Stay, java_vm, while_attached};
-pub use libraries::{find_in_java_library, open_in_jdk, open_jar_libraries, open_java_library};
+pub use libraries::{find_in_java_library, open_ahead, open_in_jdk};
 pub use linking::link_native;
 use merapi_runtime::Result;
 pub use table::functions;

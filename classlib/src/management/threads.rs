@@ -73,7 +73,7 @@ fn clock_time(os_id: i32, with_system: bool) -> i64 {
 
 /// User time is sampled at ticks, so it can run ahead of the exact total.
 fn time_of(thread: &Thread, with_system: bool) -> i64 {
-    let total = clock_time(thread.os_id, true);
+    let total = if thread.os_id == 0 { 0 } else { clock_time(thread.os_id, true) };
     if with_system { total } else { clock_time(thread.os_id, false).min(total) }
 }
 

@@ -1,7 +1,8 @@
 //! One file of a shelf: values, then their index in order of key, then the index's length and checksum.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
+use std::ops::Range;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -15,6 +16,9 @@ use crate::folder::require_private;
 pub const EXTENSION: &str = "pack";
 const ENTRY_SIZE: usize = 24;
 const TRAILER_SIZE: usize = 16;
+/// A value of at least `LARGE` bytes starts at a multiple of every page size, so that it can be mapped.
+const LARGE: usize = 512 << 10;
+const PAGE_ALIGNMENT: u32 = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -93,12 +97,21 @@ impl Pack {
         self.index.as_chunks().0.iter().map(Entry::decode).zip(wanted)
     }
 
-    /// The value is read, not mapped, so that a file that changes under the VM cannot change what was checked.
-    pub fn read(&self, entry: Entry) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; entry.length as usize];
-        self.file.read_exact_at(&mut bytes, entry.offset.into())?;
-        if digest(&bytes) as u32 == entry.checksum { Ok(bytes) } else { Err(damaged()) }
+    /// Checks the value once `fetch` has brought it into memory, from a place in the file.
+    pub fn fetch<B: AsRef<[u8]>>(
+        &self,
+        entry: Entry,
+        fetch: impl FnOnce(&File, Range<u64>) -> io::Result<B>,
+    ) -> io::Result<B> {
+        let bytes = fetch(&self.file, entry.offset.into()..u64::from(entry.offset) + u64::from(entry.length))?;
+        if digest(bytes.as_ref()) as u32 == entry.checksum { Ok(bytes) } else { Err(damaged()) }
     }
+}
+
+/// A value is read, not mapped, so that a file that changes under the VM cannot change what was checked.
+pub fn read(file: &File, place: Range<u64>) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; (place.end - place.start) as usize];
+    file.read_exact_at(&mut bytes, place.start).map(|()| bytes)
 }
 
 /// A pack that is being written. Its writer holds a lock on it, which tells it from one that a killed VM has left.
@@ -124,7 +137,9 @@ impl Draft {
     }
 
     pub fn add(&mut self, key: u64, hint: u32, value: &[u8]) -> io::Result<()> {
-        let (offset, length) = (self.size, u32::try_from(value.len()).map_err(io::Error::other)?);
+        let offset = self.size.next_multiple_of(if value.len() >= LARGE { PAGE_ALIGNMENT } else { 1 });
+        io::copy(&mut io::repeat(0).take((offset - self.size).into()), &mut self.file)?;
+        let length = u32::try_from(value.len()).map_err(io::Error::other)?;
         self.size = offset.checked_add(length).ok_or(io::ErrorKind::FileTooLarge)?;
         self.entries.insert(key, Entry { key, offset, length, checksum: digest(value) as u32, hint });
         self.file.write_all(value)

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -90,11 +91,17 @@ impl Shelf {
         self.find(key).map(|(_, entry)| entry.hint)
     }
 
-    pub fn get_bytes(&self, key: u64) -> Option<Vec<u8>> {
+    /// Has `fetch` bring the value into memory from its place in a file, and gives it if it is intact. The place of a value
+    /// of half a megabyte or more can be mapped.
+    pub fn fetch<B: AsRef<[u8]>>(&self, key: u64, fetch: impl FnOnce(&File, Range<u64>) -> io::Result<B>) -> Option<B> {
         let (pack, entry) = self.find(key)?;
         let complain =
             |error: &io::Error| (self.log)(format_args!("an entry of {} is not used: {error}", pack.path.display()));
-        pack.read(entry).inspect_err(complain).ok()
+        pack.fetch(entry, fetch).inspect_err(complain).ok()
+    }
+
+    pub fn get_bytes(&self, key: u64) -> Option<Vec<u8>> {
+        self.fetch(key, pack::read)
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: u64) -> Option<T> {
@@ -148,7 +155,7 @@ impl Shelf {
         for pack in merged {
             for (entry, _) in pack.entries().filter(|&(_, is_wanted)| is_wanted || keeps_unwanted) {
                 if !draft.entries.contains_key(&entry.key)
-                    && let Ok(value) = pack.read(entry)
+                    && let Ok(value) = pack.fetch(entry, pack::read)
                 {
                     draft.add(entry.key, entry.hint, &value)?;
                 }

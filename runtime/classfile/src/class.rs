@@ -17,7 +17,7 @@ pub struct ClassFile<'a> {
     pub name: &'a [u8],
     pub super_name: Option<&'a [u8]>,
     pub this_class: u16,
-    pub interfaces: Vec<&'a [u8]>,
+    pub interfaces: Table<'a, &'a [u8]>,
     pub fields: Table<'a, Member<'a>>,
     pub methods: Table<'a, Member<'a>>,
     pub attributes: Attributes<'a>,
@@ -59,7 +59,7 @@ impl<'a> ClassFile<'a> {
         if super_name.is_none() && super_class != 0 {
             return Err(FormatError::in_file(format_args!("Invalid superclass index {super_class}")));
         }
-        let interfaces = read_interfaces(reader, &pool)?;
+        let interfaces = Table::Owned(read_interfaces(reader, &pool)?);
         let fields = read_members(reader, &pool, "field", |access, _| access.of_field())?;
         let methods = read_members(reader, &pool, "method", |access, name| access.of_method(name, major_version))?;
         let attributes = Attributes::read(reader).ok_or_else(FormatError::truncated)?;
@@ -85,12 +85,18 @@ impl<'a> ClassFile<'a> {
 }
 
 impl ClassFile<'static> {
-    /// Moves the large tables of the index to `store`.
+    /// Moves the tables of the index to `store`.
     pub fn move_to(mut self, store: &impl Store) -> Self {
         self.pool.offsets.move_to(store);
+        self.interfaces.move_to(store);
         self.fields.move_to(store);
         self.methods.move_to(store);
         self
+    }
+
+    /// Whether it has come to own no memory since [`ClassFile::move_to`].
+    pub fn is_wholly_stored(&self) -> bool {
+        self.bootstrap_offsets.get().is_none()
     }
 }
 

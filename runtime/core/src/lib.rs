@@ -16,10 +16,10 @@ pub mod profile;
 pub mod thread;
 mod verification;
 
+pub use class::{Adopted, ClassImage, ClassKey, ModuleImage, kinship};
 pub use class::{
     Annotation, Class, Definition, Field, Hidden, InitState, Loader, Method, Module, Package, Polymorphic, class_layout,
 };
-pub use class::{ClassKey, ModuleImage, kinship};
 pub use class::{Edition, Transformed, Unfit, redefinitions};
 pub use host::{Arguments, ClassLibrary, Engine, NativeFunction, Settings, Vm, abort_boot, vm};
 pub use memory::{Id, Root};

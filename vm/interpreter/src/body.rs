@@ -14,12 +14,8 @@ use parking_lot::Mutex;
 
 use crate::code_map::CodeMap;
 use crate::machine::{Pc, Place, Slot};
-use crate::translate::{self, Translation};
+use crate::translate::{self, Purpose, Translation};
 use crate::{Interpreter, Outlook};
-
-/// The heat at which a method's stored code is first asked for. Below it, interpreting costs less than installing.
-const WARM: u16 = 16;
-const NEVER_COMPILED: Outlook = Outlook { threshold: u16::MAX, has_stored_code: false };
 
 /// What a body is made from.
 pub enum Source {
@@ -51,7 +47,7 @@ pub struct Body {
     calls_offset: AtomicU32,
     /// The heat that its loops have added.
     pub loop_heat: AtomicU32,
-    pub outlook: Outlook,
+    outlook: OnceLock<Outlook>,
     pub method: &'static Method,
     /// The value of `redefinitions` when it was made.
     redefinitions: u32,
@@ -82,12 +78,13 @@ impl Body {
     /// Translates the method if this is its first use.
     #[inline]
     pub fn of(method: &'static Method) -> &'static Body {
-        Body::existing(method).unwrap_or_else(|| Body::install(method))
+        Body::existing(method).unwrap_or_else(|| Body::install(method, Purpose::RunNow, &mut |_| ()))
     }
 
+    /// `note_handler` gets the address of each handler of a body that is to run later.
     #[cold]
     #[inline(never)]
-    fn install(method: &'static Method) -> &'static Body {
+    pub fn install(method: &'static Method, purpose: Purpose, note_handler: &mut dyn FnMut(usize)) -> &'static Body {
         let replacement = method.class().loader.is_boot().then(|| vm().library.replacement(method)).flatten();
         replacement.inspect(|&function| method.set_native(Some(function)));
         let source = match method.code() {
@@ -97,21 +94,27 @@ impl Body {
             Some(_) => Source::Oversized,
             None => Source::Abstract,
         };
-        let body = std::ptr::from_ref(Body::create(method, source)).cast_mut().cast();
+        let body = std::ptr::from_ref(Body::create(method, source, purpose, note_handler)).cast_mut().cast();
         // Another thread's body may be first.
         let _ = method.body.compare_exchange(std::ptr::null_mut(), body, Ordering::AcqRel, Ordering::Acquire);
+        Interpreter::get().host.method_translated(method);
         Body::of(method)
     }
 
     /// It lasts as long as the method's class.
-    fn create(method: &'static Method, source: Source) -> &'static Body {
-        let Translation { operations, locals, extent, lock_height, .. } = translate::translate(method, &source, false);
+    fn create(
+        method: &'static Method,
+        source: Source,
+        purpose: Purpose,
+        note_handler: &mut dyn FnMut(usize),
+    ) -> &'static Body {
+        let Translation { operations, locals, extent, lock_height, handlers, .. } =
+            translate::translate(method, &source, purpose);
         let arena = &method.class().cohort.arena;
         let operations = arena.keep_all(operations.into_iter().map(AtomicU64::new));
+        handlers.into_iter().for_each(|index| note_handler(operations[index as usize].as_ptr().addr()));
         let is_compilable = matches!(source, Source::Bytecode(_));
-        let outlook = if is_compilable { Interpreter::get().host.outlook(method) } else { NEVER_COMPILED };
-        let first_report = if outlook.has_stored_code { outlook.threshold.min(WARM) } else { outlook.threshold };
-        let countdown = if is_compilable { first_report.into() } else { i32::MAX };
+        let countdown = if is_compilable { Interpreter::get().tuning.first_look.into() } else { i32::MAX };
         let body = Body {
             locals,
             extent,
@@ -119,7 +122,7 @@ impl Body {
             countdown: countdown.into(),
             calls_offset: (countdown as u32).into(),
             loop_heat: AtomicU32::new(0),
-            outlook,
+            outlook: OnceLock::new(),
             method,
             redefinitions: merapi_runtime::redefinitions(),
             source,
@@ -146,7 +149,7 @@ impl Body {
             let popped = stack_effect(instruction, method.pool()).map_or(0, |effect| effect.popped);
             let stack = frame_types(method, &code).at(bci).map(|kinds| kinds.stack).unwrap_or_default();
             let operands = stack[stack.len() - popped..].to_vec();
-            Body::create(method, Source::Step { code, bci, operands })
+            Body::create(method, Source::Step { code, bci, operands }, Purpose::RunNow, &mut |_| ())
         };
         self.history().lock().steps.entry(bci).or_insert_with(make)
     }
@@ -229,16 +232,20 @@ impl Body {
         self.calls().saturating_add(self.loop_heat.load(Ordering::Relaxed))
     }
 
+    pub fn outlook(&self) -> Outlook {
+        *self.outlook.get_or_init(|| Interpreter::get().host.outlook(self.method))
+    }
+
     /// Counts down to the next report, and says whether the method is hot by now.
     pub fn schedule_report(&self) -> bool {
-        let (heat, threshold) = (self.heat(), u32::from(self.outlook.threshold));
-        let is_hot = heat >= threshold;
-        self.set_countdown(if is_hot {
-            Interpreter::get().tuning.report_interval
-        } else {
-            (heat / 2).min(threshold - heat) as i32
+        let (heat, outlook) = (self.heat(), self.outlook());
+        let remaining = u32::from(outlook.threshold).saturating_sub(heat);
+        self.set_countdown(match remaining {
+            0 => Interpreter::get().tuning.report_interval,
+            _ if outlook.has_stored_code => (heat / 2).min(remaining) as i32,
+            _ => remaining as i32,
         });
-        is_hot
+        remaining == 0
     }
 
     pub fn set_countdown(&self, countdown: i32) {

@@ -7,7 +7,7 @@ use merapi_runtime::classfile::flow::{FrameKinds, FrameTypes};
 
 use crate::body::{Body, Source, frame_types};
 use crate::machine::{Place, Slot};
-use crate::translate::{self, Operand};
+use crate::translate::{self, Operand, Purpose};
 
 /// The operations of one instruction. A store that was folded into the instruction before it has no site.
 #[derive(Default)]
@@ -61,7 +61,7 @@ pub struct CodeMap {
 
 impl CodeMap {
     pub fn new(body: &Body) -> CodeMap {
-        let translation = translate::translate(body.origin(), &body.source, true);
+        let translation = translate::translate(body.origin(), &body.source, Purpose::Map);
         let (types, references) = Default::default();
         let mut indices = vec![None; translation.sites.last().map_or(0, |site| usize::from(site.bci) + 1)];
         translation

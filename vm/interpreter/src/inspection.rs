@@ -45,7 +45,8 @@ pub struct Operation {
 /// In order of bci. Empty for a method that the interpreter has not run from bytecode.
 pub fn operations_of(method: &'static Method) -> Vec<Operation> {
     let Some(body @ Body { source: Source::Bytecode(code), .. }) = Body::existing(method) else { return Vec::new() };
-    let (fresh, types) = (translate::translate(method, &body.source, false).operations, frame_types(method, code));
+    let (fresh, types) =
+        (translate::translate(method, &body.source, translate::Purpose::RunNow).operations, frame_types(method, code));
     let name = |slot: Slot| match usize::try_from(slot.0) {
         Ok(index) => format!("stack{}", index - Slot::FIRST_OF_STACK),
         Err(_) => format!("local{}", body.locals as i16 + slot.0),

@@ -162,7 +162,7 @@ fn prepare_to_begin(frame: Frame, thread: &mut Thread) -> Beginning {
         match is_compilable.then(|| body.schedule_report()) {
             None => body.set_countdown(i32::MAX),
             Some(true) if is_interpreted => host.report_hot(thread, body.method, None),
-            Some(false) if is_interpreted && body.outlook.has_stored_code => {
+            Some(false) if is_interpreted && body.outlook().has_stored_code => {
                 host.report_warm(thread, body.method, None)
             }
             Some(_) => {}

@@ -32,11 +32,13 @@ use crate::body::Body;
 use crate::machine::{Frame, Place};
 pub use crate::ops::control::bytecodes_interpreted;
 pub use crate::profile::profile_of;
-use crate::translate::Operand;
+use crate::translate::{Operand, Purpose};
 
 /// When the interpreter calls its host.
 #[derive(Clone, Copy)]
 pub struct Tuning {
+    /// The heat at which the host is asked for a method's [`Outlook`].
+    pub first_look: u16,
     /// The heat between reports of a method that is hot.
     pub report_interval: i32,
     /// How many turns a loop makes in one activation before it is reported.
@@ -59,6 +61,7 @@ pub struct Outlook {
 /// Decides what to compile, and hears of the events that the runtime reports.
 pub trait Host: Sync {
     fn tuning(&self) -> Tuning;
+    fn method_translated(&self, method: &'static Method);
     fn outlook(&self, method: &'static Method) -> Outlook;
     /// As `report_hot`, for a method with stored code. The reports come ever more rarely.
     fn report_warm(&self, thread: &mut Thread, method: &'static Method, osr_bci: Option<u32>);
@@ -109,9 +112,16 @@ impl Interpreter {
         Body::existing(method).map(Body::heat)
     }
 
-    /// Readies a method for its first call.
-    pub fn prepare(method: &'static Method) {
-        Body::of(method);
+    /// All that a translated method depends on besides the classes.
+    pub fn translation_settings() -> impl std::hash::Hash {
+        let Tuning { first_look, count_bytecodes, .. } = Interpreter::get().tuning;
+        (first_look, count_bytecodes)
+    }
+
+    /// Readies a method for its first call, and says whether it had yet to be. `note_pointer` gets the address of each
+    /// word of the result that points into the executable.
+    pub fn prepare(method: &'static Method, note_pointer: &mut dyn FnMut(usize)) -> bool {
+        Body::existing(method).is_none().then(|| Body::install(method, Purpose::RunLater, note_pointer)).is_some()
     }
 
     /// Whether a report of a hot method or loop is about the current code, and not from a frame that a redefinition left.

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicI8, AtomicI16, AtomicI32, AtomicI64, AtomicPtr, At
 
 use merapi_runtime::heap::{self, Encoding, write_barrier};
 use merapi_runtime::thread::{FrameHeader, InterpretedFrame, Position};
-use merapi_runtime::{Class, Handle, Id, Method, Obj, Result, Thread};
+use merapi_runtime::{Class, Field, Handle, Id, Method, Obj, Result, Thread};
 
 use crate::body::Body;
 use crate::unwind;
@@ -350,7 +350,7 @@ impl Stored for Ref {
     }
 }
 
-/// The class or method whose id an operation has stored.
+/// The class or member whose id an operation has stored.
 #[inline(always)]
 pub fn class_from(id: u32) -> &'static Class {
     // SAFETY: a quick form is run only after its ids were written.
@@ -359,6 +359,12 @@ pub fn class_from(id: u32) -> &'static Class {
 
 #[inline(always)]
 pub fn method_from(id: u32) -> &'static Method {
+    // SAFETY: as above.
+    unsafe { Id::from_bits(id).unwrap_unchecked() }.get()
+}
+
+#[inline(always)]
+pub fn field_from(id: u32) -> &'static Field {
     // SAFETY: as above.
     unsafe { Id::from_bits(id).unwrap_unchecked() }.get()
 }

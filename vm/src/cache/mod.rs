@@ -3,6 +3,8 @@
 mod code;
 pub mod command;
 mod heat;
+mod image;
+mod plan;
 mod preload;
 mod profiles;
 

@@ -1,97 +1,104 @@
-//! Loads the boot loader's classes and translates their methods on another processor, in the order of an earlier run.
+//! Has the boot loader's classes ready before the program asks: from an image, and what that lacks from another thread.
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
-use merapi_interpreter::Interpreter;
-use merapi_runtime::cache::{Cache, decode, digest};
-use merapi_runtime::{Class, Loader, Method, Module, Thread, thread, vm};
+use merapi_runtime::cache::{Cache, Shelf, decode, digest};
+use merapi_runtime::{Adopted, Class, Method, Result, Thread, thread, vm};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+
+use super::image::{self, Description, StoredImage};
+use super::plan::{Event, Plan, has_run, method_of};
 
 const STACK_SIZE: usize = 1 << 20;
-/// The plan is stored again when the numbers of methods differ by more than one in this many.
-const TOLERANCE: usize = 16;
-/// After this many steps in a row that the program has taken itself, it is about to take the next ones too.
-const OVERTAKEN: usize = 3;
-/// How many steps are then left to it, lest both threads do each.
-const LEAP: usize = 24;
+/// Two plans are alike if their sizes differ by no more than one in this many.
+const TOLERANCE: u32 = 16;
 
-#[derive(Serialize, Deserialize)]
-struct Plan<'a> {
-    /// Each class's name, and whether it must wait for the boot to define its module.
-    #[serde(borrow)]
-    classes: Vec<(&'a [u8], bool)>,
-    steps: Vec<Step>,
+/// The hint beside a plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Summary {
+    size: u32,
+    /// Whether the next run is likely to need the same, so that it is worth an image.
+    is_settled: bool,
 }
 
-/// Loads a class, or translates one of its methods.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Step {
-    class: u32,
-    method: Option<u16>,
-}
+impl Summary {
+    fn stored(shelf: &Shelf) -> Option<Summary> {
+        shelf.hint(key()).map(|hint| Summary { size: hint >> 1, is_settled: hint & 1 != 0 })
+    }
 
-type Event = (&'static Class, Option<u16>);
+    fn is_like(self, size: u32) -> bool {
+        self.size.abs_diff(size) <= self.size / TOLERANCE
+    }
 
-pub struct Preload {
-    cache: &'static Cache,
-    events: Mutex<Vec<Event>>,
-    /// How many of the events are the boot's.
-    end_of_boot: OnceLock<usize>,
+    fn store(self, shelf: &Shelf, events: &[Event]) {
+        shelf.put(key(), self.size << 1 | u32::from(self.is_settled), &Plan::of(events));
+    }
 }
 
 fn key() -> u64 {
     digest("boot classes")
 }
 
+pub struct Preload {
+    cache: &'static Cache,
+    /// The program's own plan, or else that of the boot.
+    plan: Option<(&'static Shelf, Summary)>,
+    stored: Option<StoredImage>,
+    /// The image that this run has adopted or made.
+    image: OnceLock<Description>,
+    /// What came from a stored image has no events.
+    adopted: OnceLock<Adopted>,
+    events: Mutex<Vec<Event>>,
+    end_of_boot: OnceLock<()>,
+}
+
 impl Preload {
+    /// No metadata may have been allocated yet.
     pub fn new(cache: &'static Cache) -> Preload {
-        Preload { cache, events: Mutex::default(), end_of_boot: OnceLock::new() }
-    }
-
-    pub fn start(&'static self) {
-        let Some(shelf) = [&self.cache.program, &self.cache.shared]
-            .into_iter()
-            .find(|shelf| vm().settings.loads_ahead && shelf.hint(key()).is_some())
-        else {
-            return;
-        };
-        // Without the thread, the program loads its classes itself.
-        let _ = thread::spawn("preload", STACK_SIZE, move |thread| {
-            thread.is_tentative = true;
-            let bytes = shelf.get_bytes(key()).unwrap_or_default();
-            decode(&bytes).map(|plan| self.follow(thread, plan)).unwrap_or_default();
+        let shelves = [&cache.program, &cache.shared].into_iter().filter(|_| vm().settings.loads_ahead);
+        let plan = shelves.into_iter().find_map(|shelf| Some((shelf, Summary::stored(shelf)?)));
+        let stored = plan.and_then(|(shelf, summary)| {
+            let is_outdated = |image: &Description| summary.is_settled && !summary.is_like(image.plan_size);
+            StoredImage::open(shelf, Description::stored(shelf).filter(|image| !is_outdated(image))?)
         });
+        let (image, adopted, events, end_of_boot) = Default::default();
+        Preload { cache, plan, stored, image, adopted, events, end_of_boot }
     }
 
-    fn follow(&self, thread: &mut Thread, plan: Plan) {
-        let mut loaded = vec![None; plan.classes.len()];
-        let mut take = |thread: &mut Thread, step: Step| {
-            let (class, name) = (&mut loaded[step.class as usize], plan.classes[step.class as usize].0);
-            let was_due = take_step(thread, class, name, step.method);
-            let _ = thread.poll();
-            was_due
+    pub fn stored_image(&self) -> Option<&StoredImage> {
+        self.stored.as_ref()
+    }
+
+    /// Loads the first classes.
+    ///
+    /// # Safety
+    /// The VM must have had no other thread, and loaded no class.
+    pub unsafe fn start(&'static self, thread: &mut Thread) -> Result<()> {
+        if let Some(stored) = &self.stored
+            && let Some(adopted) = stored.adopt(thread)?
+        {
+            let _ = (self.image.set(stored.description), self.adopted.set(adopted));
+        } else {
+            vm().load_core_classes(thread)?;
+        }
+        let Some((shelf, summary)) = self.plan else { return Ok(()) };
+        let with_plan = |action: &mut dyn FnMut(&Plan)| {
+            shelf.get_bytes(key()).and_then(|bytes| decode(&bytes).ok().map(|plan| action(&plan)))
         };
-        let (mut steps, mut postponed, mut needless) = (plan.steps.iter().copied(), Vec::new(), 0);
-        let must_wait = |step: &Step| plan.classes[step.class as usize].1 && self.end_of_boot.get().is_none();
-        while let Some(step) = steps.next() {
-            if must_wait(&step) {
-                postponed.push(step);
-                continue;
-            }
-            needless = if take(thread, step) { 0 } else { needless + 1 };
-            if needless == OVERTAKEN {
-                postponed.extend(steps.by_ref().take(LEAP));
-                needless = 0;
-            }
+        if self.image.get().is_none() && summary.is_settled {
+            // SAFETY: promised by the caller, and loading runs no Java code.
+            with_plan(&mut |plan| _ = unsafe { image::make(thread, shelf, plan) }.map(|image| self.image.set(image)));
         }
-        for step in postponed {
-            if must_wait(&step) {
-                thread.blocking(|| self.end_of_boot.wait());
-            }
-            take(thread, step);
+        if !self.image.get().is_some_and(|image| image.is_whole && summary.is_like(image.plan_size)) {
+            let is_booted =
+                |waits| if waits { Some(self.end_of_boot.wait()) } else { self.end_of_boot.get() }.is_some();
+            // Without the thread, the program loads its classes itself.
+            let _ = thread::spawn("preload", STACK_SIZE, move |thread| {
+                thread.is_tentative = true;
+                with_plan(&mut |plan| plan.follow(thread, is_booted));
+            });
         }
+        Ok(())
     }
 
     /// Notes that a class has been defined, or that one of its methods has been translated.
@@ -102,57 +109,42 @@ impl Preload {
     }
 
     /// A boot that had to build the module graph is no guide to the next, which will find it in the cache.
+    fn had_warm_boot(&self) -> bool {
+        !self.cache.shared.is_empty()
+    }
+
     pub fn end_boot(&self) {
-        let mut events = self.events.lock();
-        if self.cache.shared.is_empty() {
-            events.retain(|(class, _)| !matches!(class.package.name, b"java/lang/module" | b"jdk/internal/module"));
+        if !self.had_warm_boot() {
+            self.events.lock().clear();
+        } else if Summary::stored(&self.cache.shared).is_none() {
+            Summary { size: self.methods_run(), is_settled: true }.store(&self.cache.shared, &self.all_events());
         }
-        let _ = self.end_of_boot.set(events.len());
+        let _ = self.end_of_boot.set(());
+    }
+
+    /// As if the classes and methods of the adopted image had been loaded and translated first.
+    fn all_events(&self) -> Vec<Event> {
+        let Adopted { classes, prepared } = self.adopted.get().copied().unwrap_or_default();
+        let classes = classes.iter().filter(|class| class.file.is_some()).map(|&class| (class, None));
+        let methods = prepared.iter().map(|method| (method.get().class(), Some(method.get().index)));
+        classes.chain(methods).chain(self.events.lock().iter().copied()).collect()
+    }
+
+    /// The size of a plan for what has happened so far.
+    fn methods_run(&self) -> u32 {
+        let prepared = self.adopted.get().into_iter().flat_map(|adopted| adopted.prepared).map(|method| method.get());
+        let events = self.events.lock();
+        prepared.chain(events.iter().filter_map(method_of)).filter(|method| has_run(method)).count() as u32
     }
 
     pub fn save(&self) {
-        let events = std::mem::take(&mut *self.events.lock());
-        let count = events.iter().filter(|&event| event.1.is_some() && was_of_use(event)).count();
-        if self.cache.program.hint(key()).is_none_or(|before| count.abs_diff(before as usize) > count / TOLERANCE) {
-            self.cache.program.put(key(), count as u32, &Plan::of(&events));
+        let shelf = &self.cache.program;
+        let (before, size) = (Summary::stored(shelf), self.methods_run());
+        let is_as_before = before.is_some_and(|before| before.is_like(size));
+        if !is_as_before || before.is_some_and(|before| !before.is_settled) {
+            // A program that is used in two ways by turns keeps the image that it has.
+            let is_settled = self.had_warm_boot() && (is_as_before || Description::stored(shelf).is_none());
+            Summary { size, is_settled }.store(shelf, &self.all_events());
         }
-        if let Some(boot) = self.end_of_boot.get().and_then(|&end| events.get(..end))
-            && self.cache.shared.hint(key()).is_none()
-        {
-            self.cache.shared.put(key(), 0, &Plan::of(boot));
-        }
-    }
-}
-
-/// Says whether the step had yet to be taken.
-fn take_step(thread: &mut Thread, known: &mut Option<&'static Class>, name: &[u8], method: Option<u16>) -> bool {
-    *known = known.or_else(|| Loader::boot().find_loaded(name));
-    let is_new = known.is_none();
-    if is_new {
-        *known = thread.scope(|thread| Loader::boot().load(thread, name)).unwrap_or_default();
-    }
-    let class = known.filter(|class| class.link(thread).is_ok());
-    let method = class.zip(method).and_then(|(class, index)| class.methods.get(usize::from(index)));
-    is_new | method.filter(|method| Interpreter::heat_of(method).is_none()).map(Interpreter::prepare).is_some()
-}
-
-/// What was only done ahead, and never used, drops out. A class comes back with any of its methods or subtypes.
-fn was_of_use(&(class, method): &Event) -> bool {
-    let has_run = |index: u16| Interpreter::heat_of(&class.methods[usize::from(index)]).is_some_and(|heat| heat > 0);
-    class.module().is_named() && method.map_or(class.is_initialized(), has_run)
-}
-
-impl Plan<'static> {
-    fn of(events: &[Event]) -> Plan<'static> {
-        let (mut classes, mut numbers) = (Vec::new(), HashMap::default());
-        let mut step = |&(class, method): &Event| {
-            let number = numbers.entry(class).or_insert_with(|| {
-                classes.push((class.name, class.module() != Module::java_base()));
-                classes.len() as u32 - 1
-            });
-            Step { class: *number, method }
-        };
-        let steps = events.iter().filter(|event| was_of_use(event)).map(&mut step).collect();
-        Plan { classes, steps }
     }
 }

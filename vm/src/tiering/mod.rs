@@ -25,6 +25,8 @@ use crate::tools::{self, Watch};
 const COMPILER_STACK_SIZE: usize = 8 << 20;
 /// The heat at which a method that no run has seen is compiled.
 const THRESHOLD: u16 = 2000;
+/// The heat at which a method's stored code is first asked for. Below it, interpreting costs less than installing.
+const WARM: u16 = 16;
 /// A thread is started only after this many requests, which a program as short as hello world does not make.
 const PATIENCE: u32 = 24;
 /// A report from a loop stands for more time than one from calls.
@@ -96,6 +98,11 @@ impl Tiering {
         self.options.compile_after.map_or(THRESHOLD, |calls| calls.try_into().unwrap_or(u16::MAX))
     }
 
+    /// The threshold of a method that no run has seen.
+    fn usual_threshold(&self) -> u16 {
+        if self.options.mode == ExecutionMode::Compiled { 0 } else { self.threshold() }
+    }
+
     pub fn tuning(&self) -> Tuning {
         let (report_interval, loop_report) = match self.options.mode {
             ExecutionMode::Mixed => (i32::from(self.threshold().div_ceil(4)), u32::from(self.threshold()) * 4),
@@ -103,6 +110,7 @@ impl Tiering {
             ExecutionMode::Interpreted => (i32::MAX, u32::MAX),
         };
         Tuning {
+            first_look: self.usual_threshold().min(WARM),
             report_interval,
             loop_report,
             count_bytecodes: self.counts_bytecodes,
@@ -117,7 +125,7 @@ impl Tiering {
 
     pub fn outlook(&self, method: &Method) -> Outlook {
         let heat = self.learnt_about(method).map(|learnt| Heat::stored(learnt.cache, method)).unwrap_or_default();
-        heat.outlook(if self.options.mode == ExecutionMode::Compiled { 0 } else { self.threshold() })
+        heat.outlook(self.usual_threshold())
     }
 
     /// Leaves what this run has learnt on the shelf.

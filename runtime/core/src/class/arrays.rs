@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use merapi_classfile::{Access, BasicType, descriptor};
 use merapi_heap::{Shape, ShapeKind};
 
-use super::{Class, Loader};
+use super::Class;
 use crate::{Id, Result, Thread, jdk};
 
 const MAX_DIMENSIONS: usize = 255;
@@ -19,12 +19,21 @@ impl Class {
         PRIMITIVES[basic_type as usize].get().expect("the type is primitive, and the core classes are loaded")
     }
 
+    pub(super) fn adopt_primitives(classes: &[&'static Class]) {
+        for &class in classes.iter().filter(|class| class.is_primitive()) {
+            let _ = PRIMITIVES[class.basic_type as usize].set(class);
+        }
+    }
+
+    /// Makes those that no image has given.
     pub(crate) fn create_primitives(thread: &mut Thread) -> Result<()> {
         use BasicType::*;
         let package = jdk::OBJECT.load(thread)?.package;
-        for basic_type in [Boolean, Byte, Char, Short, Int, Long, Float, Double, Void] {
-            let (name, access) = (basic_type.java_name().as_bytes(), Access::PUBLIC | Access::FINAL | Access::ABSTRACT);
-            let class = Loader::boot().cohort.arena.reserve(0).and_then(|vacancy| {
+        let (all, arena) = ([Boolean, Byte, Char, Short, Int, Long, Float, Double, Void], &package.loader.cohort.arena);
+        for basic_type in all.into_iter().filter(|&basic_type| PRIMITIVES[basic_type as usize].get().is_none()) {
+            let access = Access::PUBLIC | Access::FINAL | Access::ABSTRACT;
+            let class = arena.reserve(0).and_then(|vacancy| {
+                let name = arena.place_all(basic_type.java_name().bytes())?;
                 let bare =
                     Class::bare(vacancy.id(), name, Access(access), (package, package.loader.cohort), None, &[])?;
                 Some(vacancy.fill(Class { basic_type, ..bare }))

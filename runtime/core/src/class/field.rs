@@ -90,7 +90,9 @@ impl Layout {
     pub fn new(class: Id<Class>, file: &ClassFile<'static>, super_class: Option<&Class>, loader: &Loader) -> Layout {
         let declared = file.fields.iter().map(|field| (field.name, field.descriptor, field.access));
         let injected = if loader.is_boot() { jdk::injected_fields(file.name) } else { &[] };
-        let injected = injected.iter().map(|(name, descriptor)| (name.as_bytes(), descriptor.as_bytes(), Access(0)));
+        // They are copied, so that an image of the class has them.
+        let keep = |text: &str| loader.cohort.arena.keep_all(text.bytes());
+        let injected = injected.iter().map(|(name, descriptor)| (keep(name), keep(descriptor), Access(0)));
         let field = |(index, (name, descriptor, access))| {
             let (basic_type, annotations) = (BasicType::of(descriptor), AtomicU8::new(0));
             Field { name, descriptor, class, offset: 0, access, index: index as u16, basic_type, annotations }

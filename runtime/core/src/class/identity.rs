@@ -66,6 +66,15 @@ impl Class {
         })
     }
 
+    /// Lets the classes of an image be found by the keys that they have. No two of them are twins.
+    pub(super) fn adopt_keys(classes: &[&'static Class]) {
+        let keys =
+            classes.iter().filter_map(|&class| Some((class.key.get().filter(|key| key.dimensions == 0)?, class)));
+        let mut loaded = LOADED.lock();
+        loaded.reserve(classes.len());
+        loaded.extend(keys.map(|(key, class)| (key.fingerprint, vec![Some(class)])));
+    }
+
     /// Equal for classes that code cannot tell apart but by their identity.
     pub fn fingerprint(&'static self) -> u64 {
         let ClassKey { fingerprint, dimensions, .. } = self.key();

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::{Class, Definition, Module, Package, constraints};
 use crate::link::LinkError;
-use crate::memory::{Cohort, unloading};
+use crate::memory::{Cohort, Lifetime, unloading};
 use crate::{Handle, Obj, Result, Root, Thread, jdk, monitor, string, vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +49,11 @@ static OTHERS: Mutex<Vec<&'static Loader>> = Mutex::new(Vec::new());
 impl Loader {
     fn new(kind: LoaderKind, object: Option<Obj<'_>>) -> Loader {
         let is_built_in = !matches!(kind, LoaderKind::Reflection | LoaderKind::Custom);
-        let cohort = Cohort::create(is_built_in || !vm().settings.unloads_classes);
+        let cohort = Cohort::create(match kind {
+            LoaderKind::Boot => Lifetime::Boot,
+            _ if is_built_in || !vm().settings.unloads_classes => Lifetime::Permanent,
+            _ => Lifetime::Temporary,
+        });
         let table = || if cohort.is_permanent() { &cohort.roots } else { &vm().weak_roots };
         let parent = |object: Obj<'_>| describe(object.get(&jdk::CLASS_LOADER_PARENT));
         Loader {
@@ -184,6 +188,13 @@ impl Loader {
 
     pub(super) fn add_defined(&self, class: &'static Class) {
         self.defined.lock().push(class);
+    }
+
+    pub(super) fn add_from_image(&self, classes: &[&'static Class]) {
+        self.defined.lock().extend(classes);
+        let mut by_name = self.classes.lock();
+        by_name.reserve(classes.len());
+        by_name.extend(classes.iter().filter(|class| class.file.is_some()).map(|&class| (class.name, class)));
     }
 
     /// The class that this loader has already given for `name`, which is not that of an array.

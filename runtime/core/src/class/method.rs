@@ -23,7 +23,7 @@ pub struct Method {
     pub(crate) entry: AtomicUsize,
     /// The interpreter's form of the method, once it has run.
     pub body: AtomicPtr<()>,
-    native: AtomicPtr<()>,
+    pub(super) native: AtomicPtr<()>,
     /// The address of the `JniFunction` that the method is bound to, or zero.
     pub native_data: AtomicUsize,
     pub member: &'static Member<'static>,

@@ -28,7 +28,7 @@ impl Class {
         class_data: Option<Handle>,
     ) -> Result<()> {
         if let Some(class_class) = jdk::CLASS.get() {
-            return self.allocate_mirror(thread, class_class, &self.mirror_shape, [protection_domain, class_data]);
+            return self.allocate_mirror(thread, class_class, [protection_domain, class_data]);
         }
         // `Class` and its supertypes are defined before there can be mirrors, and get theirs together.
         if self.name != jdk::CLASS.name() {
@@ -37,24 +37,27 @@ impl Class {
         if self.shape.size > STATICS_START {
             abort_boot("java.lang.Class has more fields than Merapi leaves room for");
         }
-        for early in Loader::boot().defined_classes().into_iter().chain([self]) {
-            let references = [self.shape.references, early.mirror_shape.references].concat();
-            let references = self.cohort.arena.place_all(references.into_iter());
-            let shape =
-                references.and_then(|references| self.cohort.arena.place(Shape { references, ..early.mirror_shape }));
-            let shape = thread.require_metadata(shape)?;
-            early.allocate_mirror(thread, self, shape, [None, None])?;
+        let mut early = Loader::boot().defined_classes().into_iter().chain([self]);
+        early.try_for_each(|early| early.allocate_mirror(thread, self, [None, None]))
+    }
+
+    /// `mirror_shape` lacks the fields of `Class` in a class that was laid out before that. `None` without memory.
+    fn whole_mirror_shape(&'static self, class_class: &Class) -> Option<&'static Shape> {
+        let (own, inherited) = (&self.mirror_shape, class_class.shape.references);
+        if own.references.first() == inherited.first() {
+            return Some(own);
         }
-        Ok(())
+        let references = self.cohort.arena.place_all([inherited, own.references].concat().into_iter())?;
+        self.cohort.arena.place(Shape { references, ..*own })
     }
 
     fn allocate_mirror(
         &'static self,
         thread: &mut Thread,
         class_class: &'static Class,
-        shape: &'static Shape,
         [protection_domain, class_data]: [Option<Handle>; 2],
     ) -> Result<()> {
+        let shape = thread.require_metadata(self.whole_mirror_shape(class_class))?;
         let mirror = thread.new_mirror(class_class, shape.size as usize)?.get(thread);
         mirror.set(&jdk::CLASS_VM_SHAPE, &raw const *shape as i32);
         mirror.set(&jdk::CLASS_VM_CLASS, self.id().bits() as i32);

@@ -120,7 +120,7 @@ fn relations<'a>(file: &ClassFile<'a>) -> impl PartialEq + use<'a> {
 
 fn compare_classes(old: &ClassFile<'static>, new: &ClassFile<'static>) -> Result<(), Unfit> {
     require(old.name == new.name, Unfit::Name)?;
-    require(old.super_name == new.super_name && old.interfaces == new.interfaces, Unfit::Hierarchy)?;
+    require(old.super_name == new.super_name && *old.interfaces == *new.interfaces, Unfit::Hierarchy)?;
     require(old.access.0 == new.access.0, Unfit::Modifiers)?;
     require(relations(old) == relations(new), Unfit::Attributes)?;
     let declaration = |field: &Member<'static>| (field.name, field.descriptor, field.access.0);

@@ -64,6 +64,11 @@ impl PoolCache {
         unsafe { Id::from_bits(bits) }
     }
 
+    /// Whether it owns nothing outside its arena.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.rare.get().is_none()
+    }
+
     pub(crate) fn read_rare<R>(&self, read: impl FnOnce(&Rare) -> Option<R>) -> Option<R> {
         read(&self.rare.get()?.lock())
     }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{Arena, RootTable};
+use super::{Arena, Lifetime, RootTable};
 use crate::{Class, Loader, Thread, vm};
 
 pub struct Cohort {
@@ -45,8 +45,8 @@ impl Drop for Nascent {
 }
 
 impl Cohort {
-    pub(crate) fn create(is_permanent: bool) -> &'static Cohort {
-        let arena = if is_permanent { Arena::default() } else { Arena::temporary() };
+    pub(crate) fn create(lifetime: Lifetime) -> &'static Cohort {
+        let (arena, is_permanent) = (Arena::new(lifetime), lifetime != Lifetime::Temporary);
         let (roots, needs, is_nascent, is_reached, is_dead) = Default::default();
         let cohort = Box::leak(Box::new(Cohort { arena, roots, needs, is_permanent, is_nascent, is_reached, is_dead }));
         COHORTS.lock().push(cohort);
@@ -55,7 +55,7 @@ impl Cohort {
 
     /// For a hidden class that may be unloaded before its loader. `None` if classes are never unloaded.
     pub fn for_hidden_class(loader: &Loader) -> Option<Nascent> {
-        let cohort = vm().settings.unloads_classes.then(|| Cohort::create(false))?;
+        let cohort = vm().settings.unloads_classes.then(|| Cohort::create(Lifetime::Temporary))?;
         cohort.need(loader.cohort);
         cohort.is_nascent.store(true, Relaxed);
         Some(Nascent(cohort))

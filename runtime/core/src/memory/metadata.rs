@@ -17,25 +17,55 @@ const GRANULE: usize = 512;
 const LARGEST_CHUNK: usize = 64 * 1024;
 /// Free memory goes back to the system in blocks of this size, which is a multiple of every page size.
 const RETURNED_BLOCK: usize = 64 * 1024;
-/// The boot alone fills this much. In small pages, their faults would be a third of its time.
-const BOOT_SIZE: usize = 4 << 20;
+/// For the boot loader's class files and their indexes. They never change, so an image's can be mapped from its file.
+pub(super) const CONSTANTS: Range<usize> = METADATA_END - (16 << 20)..METADATA_END;
+/// The boot alone fills this much of each of the two ranges. In small pages, their faults would be a third of its time.
+const BOOT_SIZE: usize = 2 << 20;
 /// Up to here, the unused part of a huge page would be much of the process.
-const SMALL_PROGRAM: usize = 8 << 20;
+const SMALL_PROGRAM: usize = 6 << 20;
 /// From this size on, the rest of the space is saved for what must have an [`Id`].
 const CROWDED: usize = 64 << 20;
 
 /// What is free is zero.
 static FREE: LazyLock<Mutex<FreeRanges>> = LazyLock::new(|| {
     let mut free = FreeRanges::default();
-    if let Ok(mapping) = Mapping::fixed(METADATA_START..METADATA_END, false) {
-        mapping.prefer_huge_pages(METADATA_START..METADATA_START + BOOT_SIZE);
-        mapping.prefer_huge_pages(METADATA_START + SMALL_PROGRAM..METADATA_END);
-        free.give_back(ManuallyDrop::new(mapping).range());
+    if Mapping::fixed(METADATA_START..METADATA_END, false).map(ManuallyDrop::new).is_ok() {
+        Mapping::prefer_huge_pages(METADATA_START + SMALL_PROGRAM..CONSTANTS.start);
+        Mapping::prefer_huge_pages(CONSTANTS.start + SMALL_PROGRAM..CONSTANTS.end);
+        free.give_back(METADATA_START..CONSTANTS.start);
+        NEXT_CONSTANT.store(CONSTANTS.start, Ordering::Relaxed);
     }
     Mutex::new(free)
 });
+static NEXT_CONSTANT: AtomicUsize = AtomicUsize::new(CONSTANTS.end);
 static USED: AtomicUsize = AtomicUsize::new(0);
 static USED_BY_TEMPORARY: AtomicUsize = AtomicUsize::new(0);
+
+/// Takes the first bytes of the two ranges, unless any metadata has been allocated.
+pub(super) fn set_aside(variables: usize, constants: usize) -> bool {
+    let is_taken = Arena::total_size() == 0 && FREE.lock().take(variables).is_some();
+    is_taken && take_constants(constants, 1).inspect(|_| _ = USED.fetch_add(variables, Ordering::Relaxed)).is_some()
+}
+
+/// Undoes [`set_aside`], whose bytes must be zero again. No constant may have been allocated since.
+pub(super) fn give_back(variables: usize, constants: usize) {
+    FREE.lock().give_back(METADATA_START..METADATA_START + variables);
+    NEXT_CONSTANT.fetch_sub(constants, Ordering::Relaxed);
+    USED.fetch_sub(variables + constants, Ordering::Relaxed);
+}
+
+/// How much of [`CONSTANTS`] is in use.
+pub(crate) fn constants_size() -> usize {
+    NEXT_CONSTANT.load(Ordering::Relaxed) - CONSTANTS.start
+}
+
+fn take_constants(size: usize, alignment: usize) -> Option<usize> {
+    LazyLock::force(&FREE);
+    let end = |next: usize| Some(next.next_multiple_of(alignment) + size).filter(|&end| end < CONSTANTS.end);
+    let start = NEXT_CONSTANT.fetch_update(Ordering::Relaxed, Ordering::Relaxed, end).ok()?;
+    USED.fetch_add(size, Ordering::Relaxed);
+    Some(start.next_multiple_of(alignment))
+}
 
 /// The 32-bit address of a `T` in an arena.
 #[repr(transparent)]
@@ -100,8 +130,18 @@ impl<T> Vacancy<'_, T> {
 /// What it gives is `'static` for convenience: it lasts until the arena is dropped, which only unloading does.
 #[derive(Default)]
 pub struct Arena {
-    is_temporary: bool,
+    lifetime: Lifetime,
     contents: Mutex<Contents>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    /// As `Permanent`, for the boot loader.
+    Boot,
+    #[default]
+    Permanent,
+    /// It may be dropped.
+    Temporary,
 }
 
 #[derive(Default)]
@@ -135,20 +175,30 @@ unsafe fn drop_box<T>(start: usize, count: usize) {
 }
 
 impl Arena {
-    /// An arena that may be dropped.
-    pub(super) fn temporary() -> Arena {
-        Arena { is_temporary: true, contents: Mutex::default() }
+    pub(super) fn new(lifetime: Lifetime) -> Arena {
+        Arena { lifetime, contents: Mutex::default() }
+    }
+
+    fn is_temporary(&self) -> bool {
+        self.lifetime == Lifetime::Temporary
     }
 
     /// Has the system provide the memory that every run needs, so that the thread that boots need not wait for it.
     pub fn populate_for_boot() {
         LazyLock::force(&FREE);
-        merapi_heap::populate(METADATA_START..METADATA_START + BOOT_SIZE + (1 << 20));
+        let [variables, constants] = [METADATA_START, CONSTANTS.start].map(|start| start..start + BOOT_SIZE);
+        [&variables, &constants].into_iter().cloned().for_each(Mapping::prefer_huge_pages);
+        [variables, constants.start..constants.end + (1 << 20)].into_iter().for_each(merapi_heap::populate);
     }
 
     /// Bytes that all arenas hold.
     pub fn total_size() -> usize {
         USED.load(Ordering::Relaxed)
+    }
+
+    /// Whether [`Arena::keep_all`] has yet to put anything outside the metadata space.
+    pub(crate) fn holds_everything() -> bool {
+        Arena::total_size() < CROWDED
     }
 
     /// The part of that which unloading could free.
@@ -171,11 +221,11 @@ impl Arena {
     }
 
     fn counters(&self) -> impl Iterator<Item = &'static AtomicUsize> + use<> {
-        std::iter::once(&USED).chain(self.is_temporary.then_some(&USED_BY_TEMPORARY))
+        std::iter::once(&USED).chain(self.is_temporary().then_some(&USED_BY_TEMPORARY))
     }
 
     fn adopt<T>(&self, start: *mut T, count: usize) {
-        if std::mem::needs_drop::<T>() && self.is_temporary {
+        if std::mem::needs_drop::<T>() && self.is_temporary() {
             self.contents.lock().owned.push(Owned { start: start as usize, count, drop: drop_values::<T> });
         }
     }
@@ -212,14 +262,14 @@ impl Arena {
 
     /// For values that need no [`Id`]. They last as long as the others, but leave the metadata space alone once that is crowded.
     pub fn keep_all<T>(&self, values: impl ExactSizeIterator<Item = T>) -> &'static [T] {
-        if Arena::total_size() < CROWDED
+        if Arena::holds_everything()
             && let Some(start) = self.bytes(size_of::<T>() * values.len(), align_of::<T>())
         {
             // SAFETY: the room has just been taken.
             return unsafe { self.write_all(start as *mut T, values) };
         }
         let boxed: &[T] = Box::leak(values.collect());
-        if self.is_temporary {
+        if self.is_temporary() {
             let (start, count) = (boxed.as_ptr() as usize, boxed.len());
             self.contents.lock().owned.push(Owned { start, count, drop: drop_box::<T> });
         }
@@ -227,10 +277,16 @@ impl Arena {
         unsafe { &*std::ptr::from_ref(boxed) }
     }
 
+    /// Zeroed bytes that are never written again, once they are filled.
+    fn constant_bytes(&self, size: usize, alignment: usize) -> Option<usize> {
+        (self.lifetime == Lifetime::Boot).then(|| take_constants(size, alignment))?
+    }
+
     /// Bytes that `fill` writes in place.
     pub fn place_bytes(&self, length: usize, fill: impl FnOnce(&mut [u8]) -> Option<()>) -> Option<&'static [u8]> {
+        let start = self.constant_bytes(length, 1).or_else(|| self.bytes(length, 1))?;
         // SAFETY: the bytes are zero and have been given to nobody else, and they are the arena's for as long as it lasts.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(self.bytes(length, 1)? as *mut u8, length) };
+        let bytes = unsafe { std::slice::from_raw_parts_mut(start as *mut u8, length) };
         fill(bytes).map(|()| &*bytes)
     }
 
@@ -248,7 +304,11 @@ impl Arena {
 
 impl merapi_classfile::Store for Arena {
     fn keep<T: Copy>(&self, values: &[T]) -> &'static [T] {
-        self.keep_all(values.iter().copied())
+        match self.constant_bytes(size_of_val(values), align_of::<T>()) {
+            // SAFETY: the room has just been taken.
+            Some(start) => unsafe { self.write_all(start as *mut T, values.iter().copied()) },
+            None => self.keep_all(values.iter().copied()),
+        }
     }
 }
 

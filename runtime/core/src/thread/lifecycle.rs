@@ -5,13 +5,12 @@ use std::io;
 use std::marker::PhantomPinned;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::mpsc;
 
 use parking_lot::{Condvar, Mutex};
 
 use super::stack::{self, Stack};
 use super::status::Status;
-use super::{Handle, JavaStatus, Position, Result, Signals, Thread, monitor, safepoint};
+use super::{Handle, JavaStatus, Position, Signals, Thread, monitor, safepoint};
 use crate::{jdk, vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +23,7 @@ pub enum ThreadKind {
 }
 
 thread_local! {
-    static CURRENT: Cell<Option<NonNull<Thread>>> = const { Cell::new(None) };
+    pub(super) static CURRENT: Cell<Option<NonNull<Thread>>> = const { Cell::new(None) };
 }
 
 static USER_THREADS: Mutex<usize> = Mutex::new(0);
@@ -59,8 +58,7 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
         has_faulted: Default::default(),
         signals: Signals::take(),
         kind: ThreadKind::Internal,
-        // SAFETY: the call has no precondition.
-        os_id: unsafe { libc::gettid() },
+        os_id: 0,
         is_tentative: false,
         hash_seed: Cell::new(ARBITRARY_SEED),
         allocation: Default::default(),
@@ -68,10 +66,8 @@ pub fn attach(stack_size: usize) -> io::Result<&'static mut Thread> {
         diverted: Vec::new(),
         _shared: PhantomPinned,
     }));
-    let pointer = NonNull::from(&mut *thread);
-    CURRENT.set(Some(pointer));
-    safepoint::register(pointer);
-    thread.status.leave_safe();
+    safepoint::register(NonNull::from(&mut *thread));
+    thread.bind(stack_size);
     Ok(thread)
 }
 
@@ -87,14 +83,17 @@ pub fn detach(thread: &'static mut Thread) {
     unsafe { Box::from_raw(pointer.as_ptr()) }.signals.give_back();
 }
 
+pub(super) fn os_thread(name: &str, stack_size: usize) -> std::thread::Builder {
+    std::thread::Builder::new().name(name.replace('\0', "")).stack_size(stack::native_size(stack_size))
+}
+
 /// Runs `body` on a new OS thread of the VM. If the thread cannot join the VM, `body` is dropped.
 pub fn spawn(
     name: &str,
     stack_size: usize,
     body: impl FnOnce(&mut Thread) + Send + 'static,
 ) -> io::Result<std::thread::JoinHandle<()>> {
-    let builder = std::thread::Builder::new().name(name.replace('\0', "")).stack_size(stack::native_size(stack_size));
-    builder.spawn(move || {
+    os_thread(name, stack_size).spawn(move || {
         if let Ok(thread) = attach(stack_size) {
             body(thread);
             detach(thread);
@@ -109,6 +108,15 @@ pub fn wait_for_user_threads(thread: &mut Thread) {
 }
 
 impl Thread {
+    /// Makes a safe thread that has no OS thread this one's, and running.
+    pub(super) fn bind(&mut self, stack_size: usize) {
+        CURRENT.set(Some(NonNull::from(&mut *self)));
+        self.status.leave_safe();
+        // SAFETY: the call has no precondition.
+        self.os_id = unsafe { libc::gettid() };
+        self.stack.fit_native_stack(stack_size);
+    }
+
     pub fn kind(&self) -> ThreadKind {
         self.kind
     }
@@ -131,27 +139,6 @@ impl Thread {
         self.hash_seed.set(NEXT_SEED.fetch_add(1, Ordering::Relaxed).wrapping_mul(0x9E37_79B9) | 1);
     }
 
-    /// `Thread.start`: runs `object` on a new OS thread, and returns once that is alive.
-    pub fn start(&mut self, object: Handle, name: &str, stack_size: usize) -> Result<()> {
-        let kind = if jdk::THREAD_DAEMON.of(object.get(self)) { ThreadKind::Daemon } else { ThreadKind::User };
-        let root = vm().roots.add(Some(object.get(self)));
-        let root = self.require_metadata(root)?;
-        let (alive, is_alive) = mpsc::sync_channel(1);
-        let spawned = spawn(name, stack_size, move |thread| {
-            let Some(object) = root.load(thread) else { return };
-            thread.adopt(object, kind);
-            let _ = alive.send(());
-            if jdk::release() > 17 || !object.get(thread).get(&jdk::THREAD_STILLBORN) {
-                // What `run` throws is reported as the thread ends.
-                let _ = jdk::THREAD_RUN.call(thread, &[object.into()]);
-            }
-        });
-        let started = spawned.is_ok() && self.blocking(|| is_alive.recv().is_ok());
-        vm().roots.remove(root);
-        const CAUSE: &str = "unable to create native thread: possibly out of memory or process/resource limits reached";
-        if started { Ok(()) } else { Err(self.throw(&jdk::OUT_OF_MEMORY_ERROR, CAUSE)) }
-    }
-
     /// Reports the pending exception as uncaught, ends the `java.lang.Thread` and wakes those who join it.
     pub fn end_java_thread(&mut self) {
         let Some(object) = self.root_nullable(self.object()) else { return };
@@ -166,11 +153,22 @@ impl Thread {
         if jdk::THREAD_EXIT.call(self, &[object.into()]).is_err() {
             self.clear_exception();
         }
+        self.disown(JavaStatus::Terminated);
+    }
+
+    /// Undoes [`Thread::adopt`].
+    pub(super) fn disown(&mut self, status: JavaStatus) {
+        let Some(object) = self.root_nullable(self.object()) else { return };
         vm().library.thread_ending(self);
-        monitor::enter(self, object);
-        self.set_java_status(JavaStatus::Terminated);
+        // Whoever starts a thread holds its monitor, so nobody has joined one that fails to start.
+        if status == JavaStatus::Terminated {
+            monitor::enter(self, object);
+        }
+        self.set_java_status(status);
         object.get(self).set(&jdk::THREAD_SIGNALS, 0);
-        let _ = monitor::notify(self, object, true);
+        if status == JavaStatus::Terminated {
+            let _ = monitor::notify(self, object, true);
+        }
         monitor::exit_all(self);
         (self.object, self.current, self.scoped_values) = (0, 0, 0);
         if std::mem::replace(&mut self.kind, ThreadKind::Internal) == ThreadKind::User {

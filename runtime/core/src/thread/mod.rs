@@ -15,6 +15,7 @@ mod safepoint;
 mod sampling;
 mod signals;
 mod stack;
+mod start;
 mod status;
 mod sync;
 mod tally;
@@ -36,6 +37,7 @@ use merapi_heap::{Slot, Tlab};
 pub use safepoint::World;
 pub use sampling::sample_at_polls;
 pub use signals::{JavaStatus, Signals};
+pub use start::{hold_back_daemons, release_daemons};
 pub use sync::can_fence_others;
 pub use walk::{CompiledFrame, Frame, FrameHeader, InterpretedFrame, JavaFrame, Position};
 
@@ -71,7 +73,7 @@ pub struct Thread {
     has_faulted: AtomicBool,
     pub signals: &'static Signals,
     kind: ThreadKind,
-    /// The kernel's id of the thread.
+    /// The kernel's id of the thread. Zero until a new thread has begun to run.
     pub os_id: i32,
     /// It only does ahead of time what the program could do itself. Where it would collect or throw, it gives up, with
     /// `Err` and no exception. It must not run Java code.

@@ -94,6 +94,7 @@ impl Signals {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i32)]
 pub enum JavaStatus {
+    New = 0,
     Runnable = 0x5,
     Sleeping = 0xE1,
     Waiting = 0x191,

@@ -56,23 +56,28 @@ fn native_stack_bottom() -> usize {
 }
 
 impl Stack {
-    /// For the current thread.
+    /// It cannot be used before [`Stack::fit_native_stack`].
     pub(super) fn new(requested: usize) -> io::Result<Stack> {
         let slots = Mapping::anywhere(usable(requested) + RESERVE + SLOT_HEADROOM)?;
-        let true_slot_limit = slots.range().start + usable(requested);
-        let bottom = native_stack_bottom();
-        // A thread that native code made may have less stack than the headroom.
-        let headroom = NATIVE_HEADROOM.min((stack_pointer() - bottom) / 3);
-        let true_native_limit = (bottom + headroom + RESERVE).max(stack_pointer().saturating_sub(usable(requested)));
+        let Range { start, .. } = slots.range();
         Ok(Stack {
-            native_limit: true_native_limit.into(),
-            slot_limit: true_slot_limit.into(),
-            free: slots.range().start as *mut u64,
-            true_native_limit,
-            true_slot_limit,
+            native_limit: usize::MAX.into(),
+            slot_limit: 0.into(),
+            free: start as *mut u64,
+            true_native_limit: usize::MAX,
+            true_slot_limit: start + usable(requested),
             in_reserve: false,
             slots,
         })
+    }
+
+    /// Sets the limit for the current OS thread's stack. It takes effect at the poll that this forces.
+    pub(super) fn fit_native_stack(&mut self, requested: usize) {
+        let bottom = native_stack_bottom();
+        // A thread that native code made may have less stack than the headroom.
+        let headroom = NATIVE_HEADROOM.min((stack_pointer() - bottom) / 3);
+        self.true_native_limit = (bottom + headroom + RESERVE).max(stack_pointer().saturating_sub(usable(requested)));
+        self.arm();
     }
 
     /// Whether a frame may end at `end` without a poll.

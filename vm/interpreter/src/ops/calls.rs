@@ -4,11 +4,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use merapi_runtime::classfile::bytecode::{Instruction, InvokeKind};
+use merapi_runtime::classfile::bytecode::Instruction;
 use merapi_runtime::link::{self, Call, Dispatch};
 use merapi_runtime::{Arguments, Class, Method, Polymorphic, Result, Thread, jdk, vm};
 
-use super::resolver;
+use super::linking::{Link, Symbolic};
 use crate::invocation::invoke;
 use crate::machine::{CallTail, Encoded, Exit, Frame, Handler, Next, Op, Place, Slot, Stored, class_from, method_from};
 use crate::profile::{Counter, TypeCache};
@@ -26,6 +26,11 @@ pub struct CallSlots {
 }
 
 impl CallSlots {
+    /// How many arguments a call must fetch, to get all that are not in their places.
+    fn fetched(&self) -> usize {
+        (0..MAX_FETCHED).rfind(|&index| self.sources[index] != self.arguments.plus(index)).map_or(0, |last| last + 1)
+    }
+
     #[inline(always)]
     fn fetch<const N: usize>(&self, frame: Frame) {
         for index in 0..N {
@@ -232,62 +237,75 @@ extern "C" fn select_and_call(op: Op<DispatchingCall>, frame: Frame, thread: &mu
     }
 }
 
-/// Links the call, and gives it with the quick form for it, unless its receiver decides the target.
-fn link_call<C: CallOperands, const N: usize>(
-    op: Op<C>,
-    frame: Frame,
-    thread: &mut Thread,
-) -> Result<(Call, Option<Handler<C>>)> {
-    let (body, bci) = (frame.body(), op.slots().tail.bci);
-    let instruction = body.instruction(bci);
-    let call = match instruction {
-        Instruction::Invoke(kind, index) => resolver(frame, thread).call(kind, index)?,
-        Instruction::InvokeDynamic(index) => resolver(frame, thread).call_site(body.method, bci.into(), index)?,
-        _ => Call { method: body.method, dispatch: Dispatch::Direct, appendix: None, interface: None },
+/// Resolves the call, and writes its method and appendix into the operands.
+fn resolve(operands: &impl CallOperands, symbolic: &mut Symbolic) -> Result<Call> {
+    let (method, bci) = (symbolic.method, operands.slots().tail.bci.into());
+    let call = match symbolic.instruction {
+        Instruction::Invoke(kind, index) => {
+            // Its form for this descriptor belongs to no class, so it would be lost from an image.
+            if symbolic.resolver().method(index)?.is_signature_polymorphic() {
+                symbolic.thread()?;
+            }
+            symbolic.resolver().call(kind, index)?
+        }
+        Instruction::InvokeDynamic(index) => symbolic.resolver().call_site(method, bci, index)?,
+        _ => Call { method, dispatch: Dispatch::Direct, appendix: None, interface: None },
     };
-    if call.dispatch == Dispatch::Static {
-        call.method.class().initialize(thread)?;
+    operands.method().store(call.method.id().bits(), Relaxed);
+    operands.appendix().store(call.appendix.map_or(0, |root| root.address() as u32), Relaxed);
+    Ok(call)
+}
+
+impl Link for FixedCall {
+    fn bci(&self) -> u16 {
+        self.slots.tail.bci
     }
-    op.method().store(call.method.id().bits(), Relaxed);
-    op.appendix().store(call.appendix.map_or(0, |root| root.address() as u32), Relaxed);
-    let handler: Option<Handler<C>> = match (instruction, call.dispatch) {
-        _ if call.method.polymorphic.is_some() => Some(call_polymorphic::<C, N>),
-        (Instruction::InvokeDynamic(_), _) => Some(call_with_appendix::<C, N, false>),
-        (Instruction::Invoke(InvokeKind::Static, _), _) => Some(call_static::<C, N>),
-        (_, Dispatch::Static) => Some(call_with_appendix::<C, N, true>),
-        _ => None,
-    };
-    Ok((call, handler))
+
+    fn link(&self, symbolic: &mut Symbolic) -> Result<Handler<Self>> {
+        fn form<const N: usize>(call: Call) -> Handler<FixedCall> {
+            match call.dispatch {
+                _ if call.method.polymorphic.is_some() => call_polymorphic::<_, N>,
+                Dispatch::Static => initialize_and_call::<N>,
+                _ => call_direct::<_, N>,
+            }
+        }
+        Ok([form::<0>, form::<1>, form::<2>, form::<3>][self.slots.fetched()](resolve(self, symbolic)?))
+    }
 }
 
-extern "C" fn resolve_fixed<const N: usize>(op: Op<FixedCall>, frame: Frame, thread: &mut Thread) -> Exit {
+extern "C" fn initialize_and_call<const N: usize>(op: Op<FixedCall>, frame: Frame, thread: &mut Thread) -> Exit {
     op.in_vm(frame, thread, |op, frame, thread| {
-        Ok(match link_call::<_, N>(op, frame, thread)? {
-            (call, Some(handler)) => op.quicken_after(call.method.class(), frame, handler),
-            (_, None) => op.quicken(call_direct::<_, N>),
-        })
+        let class = resolved(op).class();
+        class.initialize(thread)?;
+        let has_appendix = op.appendix.load(Relaxed) != 0;
+        let handler = if has_appendix { call_with_appendix::<_, N, false> } else { call_static::<_, N> };
+        Ok(op.quicken_after(class, frame, handler))
     })
 }
 
-extern "C" fn resolve_dispatching<const N: usize>(op: Op<DispatchingCall>, frame: Frame, thread: &mut Thread) -> Exit {
-    op.in_vm(frame, thread, |op, frame, thread| {
-        let (call, handler) = link_call::<_, N>(op, frame, thread)?;
-        op.interface.store(call.interface.map_or(0, |interface| interface.id().bits()), Relaxed);
-        Ok(op.quicken(handler.unwrap_or(match call.dispatch {
-            Dispatch::Virtual => call_cached::<N, VTABLE>,
-            Dispatch::Interface => call_cached::<N, INTERFACE_TABLE>,
-            // The receiver's class is still worth knowing, for the calls that an inlined callee makes on it.
-            Dispatch::Direct | Dispatch::Static => call_cached::<N, NO_TABLE>,
-        })))
-    })
-}
+impl Link for DispatchingCall {
+    fn bci(&self) -> u16 {
+        self.slots.tail.bci
+    }
 
-pub fn fixed_handler(fetched: usize) -> Handler<FixedCall> {
-    [resolve_fixed::<0>, resolve_fixed::<1>, resolve_fixed::<2>, resolve_fixed::<3>][fetched]
-}
-
-pub fn dispatching_handler(fetched: usize) -> Handler<DispatchingCall> {
-    [resolve_dispatching::<0>, resolve_dispatching::<1>, resolve_dispatching::<2>, resolve_dispatching::<3>][fetched]
+    fn link(&self, symbolic: &mut Symbolic) -> Result<Handler<Self>> {
+        fn form<const N: usize>(call: Call) -> Handler<DispatchingCall> {
+            match call.dispatch {
+                _ if call.method.polymorphic.is_some() => call_polymorphic::<_, N>,
+                Dispatch::Static => call_with_appendix::<_, N, true>,
+                Dispatch::Virtual => call_cached::<N, VTABLE>,
+                Dispatch::Interface => call_cached::<N, INTERFACE_TABLE>,
+                // The receiver's class is still worth knowing, for the calls that an inlined callee makes on it.
+                Dispatch::Direct => call_cached::<N, NO_TABLE>,
+            }
+        }
+        let call = resolve(self, symbolic)?;
+        if call.dispatch == Dispatch::Static {
+            call.method.class().initialize(symbolic.thread()?)?;
+        }
+        self.interface.store(call.interface.map_or(0, |interface| interface.id().bits()), Relaxed);
+        Ok([form::<0>, form::<1>, form::<2>, form::<3>][self.slots.fetched()](call))
+    }
 }
 
 /// The body of a native method.

@@ -130,7 +130,10 @@ extern "C" fn tick(op: Op<BackEdge>, frame: Frame, thread: &mut Thread) -> Exit 
             op.streak.store(if is_hot { streak / 2 } else { streak }, Relaxed);
             if is_hot && body.is_compilable() {
                 interpreter.host.report_hot(thread, body.method, Some(op.header.into()));
-            } else if body.outlook.has_stored_code && is_same_call && (streak / TURNS_PER_TICK as u32).is_power_of_two()
+            } else if is_same_call
+                && (streak / TURNS_PER_TICK as u32).is_power_of_two()
+                && body.is_compilable()
+                && body.outlook().has_stored_code
             {
                 interpreter.host.report_warm(thread, body.method, Some(op.header.into()));
             }

@@ -5,18 +5,10 @@ pub mod arrays;
 pub mod calls;
 pub mod control;
 pub mod fields;
+pub mod linking;
 pub mod locking;
 pub mod moves;
 pub mod objects;
-
-use merapi_runtime::Thread;
-use merapi_runtime::link::Resolver;
-
-use crate::machine::Frame;
-
-fn resolver(frame: Frame, thread: &mut Thread) -> Resolver<'_> {
-    Resolver::new(thread, frame.body().origin().edition())
-}
 
 /// Gives `$handler::<T, ...>` for the `T` that stores a value of this basic type. Floats are stored as their bits.
 macro_rules! for_stored_type {

@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use merapi_runtime::Thread;
-use merapi_runtime::classfile::Constant;
 use merapi_runtime::classfile::bytecode::{Instruction, Shuffle};
+use merapi_runtime::classfile::tag;
 
-use super::resolver;
+use super::linking::Symbolic;
 use crate::machine::{Exit, Frame, Op, Slot, Stored};
 
 #[derive(Clone, Copy)]
@@ -51,16 +51,18 @@ extern "C" fn object_constant(op: Op<LargeConstant>, frame: Frame, thread: &mut 
 
 pub extern "C" fn resolve_constant(op: Op<LargeConstant>, frame: Frame, thread: &mut Thread) -> Exit {
     op.in_vm(frame, thread, |op, frame, thread| {
-        let (Instruction::Ldc(index) | Instruction::Ldc2(index)) = frame.body().instruction(op.bci) else {
-            unreachable!()
-        };
-        let value = resolver(frame, thread).constant(index)?;
-        // A mirror does not move, so its address is as constant as a number.
-        if value.object().is_none() || matches!(frame.body().origin().pool().get(index), Some(Constant::Class(_))) {
-            op.bits.store(value.bits(thread), Relaxed);
-            return Ok(op.quicken(large_constant));
+        let mut symbolic = Symbolic::running(frame, op.bci, thread);
+        let (Instruction::Ldc(index) | Instruction::Ldc2(index)) = symbolic.instruction else { unreachable!() };
+        let (mut resolver, tag) = (symbolic.resolver(), frame.body().origin().pool().tag(index));
+        if tag != Some(tag::STRING) {
+            let value = resolver.constant(index)?;
+            // A mirror does not move, so its address is as constant as a number.
+            if value.object().is_none() || tag == Some(tag::CLASS) {
+                op.bits.store(value.bits(thread), Relaxed);
+                return Ok(op.quicken(large_constant));
+            }
         }
-        op.bits.store(resolver(frame, thread).object_constant(index)?.address() as u64, Relaxed);
+        op.bits.store(resolver.object_constant(index)?.address() as u64, Relaxed);
         Ok(op.quicken(object_constant))
     })
 }

@@ -4,10 +4,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use merapi_runtime::classfile::bytecode::Instruction;
-use merapi_runtime::{Class, Thread, jdk, link, monitor};
+use merapi_runtime::{Class, Result, Thread, jdk, link, monitor};
 
-use super::resolver;
-use crate::machine::{Exit, Frame, Op, Place, Ref, Slot, class_from, done};
+use super::linking::{Link, Symbolic};
+use crate::machine::{Exit, Frame, Handler, Op, Place, Ref, Slot, class_from, done};
 use crate::profile::TypeCache;
 use crate::unwind::null_pointer;
 
@@ -34,18 +34,29 @@ extern "C" fn new_slowly(op: Op<New>, frame: Frame, thread: &mut Thread) -> Exit
     })
 }
 
-pub extern "C" fn resolve_new(op: Op<New>, frame: Frame, thread: &mut Thread) -> Exit {
-    op.in_vm(frame, thread, |op, frame, thread| {
-        let Instruction::New(index) = frame.body().instruction(op.bci) else { unreachable!() };
-        let class = resolver(frame, thread).class(index)?;
+impl Link for New {
+    fn bci(&self) -> u16 {
+        self.bci
+    }
+
+    fn link(&self, symbolic: &mut Symbolic) -> Result<Handler<Self>> {
+        let Instruction::New(index) = symbolic.instruction else { unreachable!("the operation was made for `new`") };
+        let class = symbolic.resolver().class(index)?;
         if class.access.is_abstract() || class.is_interface() {
-            return Err(thread.throw(&jdk::INSTANTIATION_ERROR, class));
+            return Err(symbolic.thread()?.throw(&jdk::INSTANTIATION_ERROR, class));
         }
         if jdk::CLASS.is_superclass_of(class) {
-            return Err(thread.throw(&jdk::ILLEGAL_ACCESS_ERROR, class));
+            return Err(symbolic.thread()?.throw(&jdk::ILLEGAL_ACCESS_ERROR, class));
         }
+        self.class.store(class.id().bits(), Relaxed);
+        Ok(initialize_and_new)
+    }
+}
+
+extern "C" fn initialize_and_new(op: Op<New>, frame: Frame, thread: &mut Thread) -> Exit {
+    op.in_vm(frame, thread, |op, frame, thread| {
+        let class = class_from(op.class.load(Relaxed));
         class.initialize(thread)?;
-        op.class.store(class.id().bits(), Relaxed);
         Ok(op.quicken_after(class, frame, if class.has_finalizer() { new_slowly } else { new }))
     })
 }
@@ -84,18 +95,25 @@ extern "C" fn new_array_slowly(op: Op<NewArray>, frame: Frame, thread: &mut Thre
     })
 }
 
-pub extern "C" fn resolve_new_array(op: Op<NewArray>, frame: Frame, thread: &mut Thread) -> Exit {
-    op.in_vm(frame, thread, |op, frame, thread| {
-        let instruction = frame.body().instruction(op.bci);
-        let class = match instruction {
-            Instruction::NewArray(element) => Class::primitive(element).array_class(thread)?,
-            Instruction::NewReferenceArray(index) => resolver(frame, thread).class(index)?.array_class(thread)?,
-            Instruction::NewMultiArray(index, _) => resolver(frame, thread).class(index)?,
+impl Link for NewArray {
+    fn bci(&self) -> u16 {
+        self.bci
+    }
+
+    fn link(&self, symbolic: &mut Symbolic) -> Result<Handler<Self>> {
+        let component = match symbolic.instruction {
+            Instruction::NewArray(element) => Class::primitive(element),
+            Instruction::NewReferenceArray(index) => symbolic.resolver().class(index)?,
+            Instruction::NewMultiArray(index, _) => {
+                self.class.store(symbolic.resolver().class(index)?.id().bits(), Relaxed);
+                return Ok(new_array_slowly);
+            }
             _ => unreachable!("the operation was made for an array instruction"),
         };
-        op.class.store(class.id().bits(), Relaxed);
-        Ok(op.quicken(if matches!(instruction, Instruction::NewMultiArray(..)) { new_array_slowly } else { new_array }))
-    })
+        let class = component.existing_array_class().map_or_else(|| component.array_class(symbolic.thread()?), Ok)?;
+        self.class.store(class.id().bits(), Relaxed);
+        Ok(new_array)
+    }
 }
 
 pub struct TypeCheck {
@@ -104,9 +122,18 @@ pub struct TypeCheck {
     pub object: Slot,
     pub bci: u16,
     pub saw_null: AtomicBool,
-    /// Zero until an object other than null has come by.
+    /// It may be zero until an object other than null has come by.
     pub class: AtomicU32,
     pub operands: TypeCache,
+}
+
+impl TypeCheck {
+    pub fn resolve(&self, symbolic: &mut Symbolic) -> Result<()> {
+        let (Instruction::CheckCast(index) | Instruction::InstanceOf(index)) = symbolic.instruction else {
+            unreachable!("the operation was made for a type check")
+        };
+        symbolic.resolver().class(index).map(|class| self.class.store(class.id().bits(), Release))
+    }
 }
 
 /// `checkcast` if `CAST`, else `instanceof`.
@@ -125,11 +152,7 @@ pub extern "C" fn check_type<const CAST: bool>(op: Op<TypeCheck>, frame: Frame, 
 extern "C" fn check_other_type<const CAST: bool>(op: Op<TypeCheck>, frame: Frame, thread: &mut Thread) -> Exit {
     let (Some(object), expected @ 1..) = (frame.object(op.object), op.class.load(Acquire)) else {
         return op.in_vm(frame, thread, |op, frame, thread| {
-            let (Instruction::CheckCast(index) | Instruction::InstanceOf(index)) = frame.body().instruction(op.bci)
-            else {
-                unreachable!()
-            };
-            op.class.store(resolver(frame, thread).class(index)?.id().bits(), Release);
+            op.resolve(&mut Symbolic::running(frame, op.bci, thread))?;
             Ok(check_other_type::<CAST>)
         });
     };
@@ -189,8 +212,8 @@ pub struct MethodMonitor {
     /// Where the method keeps the object.
     pub monitor: Slot,
     pub receiver: Slot,
-    /// The mirror for a static method, else zero.
-    pub mirror: usize,
+    /// The id of its class for a static method, else zero.
+    pub class: u32,
 }
 
 /// The first operation of a synchronized method.
@@ -205,7 +228,7 @@ pub extern "C" fn enter_method_monitor(op: Op<MethodMonitor>, frame: Frame, thre
             Ref(object.get(thread).address())
         })
     }
-    let object = if op.mirror == 0 { frame.get(op.receiver) } else { Ref(op.mirror) };
+    let object = if op.class == 0 { frame.get(op.receiver) } else { Ref(class_from(op.class).mirror_address()) };
     frame.set(op.monitor, if try_enter(object, thread) { object } else { wait_for(object, frame, thread) });
     op.next(frame, thread)
 }

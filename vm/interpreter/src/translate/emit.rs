@@ -26,6 +26,8 @@ struct Jump {
 #[derive(Default)]
 pub struct Buffer {
     words: Vec<u64>,
+    /// Which words are handlers, if that is wanted.
+    handlers: Option<Vec<u32>>,
     /// By bci.
     labels: Vec<Option<Label>>,
     jumps: Vec<Jump>,
@@ -35,11 +37,16 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    pub fn new(lists_handlers: bool) -> Buffer {
+        Buffer { handlers: lists_handlers.then(Vec::new), ..Buffer::default() }
+    }
+
     pub fn offset(&self) -> u32 {
         (self.words.len() * 8) as u32
     }
 
     pub fn emit<T>(&mut self, handler: Handler<T>, operands: T) {
+        self.handlers.iter_mut().for_each(|handlers| handlers.push(self.words.len() as u32));
         self.append([Encoded::new(handler, operands)].into_iter());
     }
 
@@ -110,8 +117,8 @@ impl Buffer {
         unsafe { self.words.as_mut_ptr().cast::<u32>().add(at / 4).write(distance) };
     }
 
-    /// The operations, and the offset and loop header of each back edge.
-    pub fn finish(mut self) -> (Vec<u64>, Vec<(u32, u16)>) {
+    /// The operations, the places of their handlers, and the offset and loop header of each back edge.
+    pub fn finish(mut self) -> (Vec<u64>, Vec<u32>, Vec<(u32, u16)>) {
         for detour in std::mem::take(&mut self.detours) {
             self.patch(&detour, self.offset());
             self.back_edge(detour.target);
@@ -121,6 +128,6 @@ impl Buffer {
             let destination = self.label(jump.target).and_then(|label| label.offset).unwrap_or(jump.from);
             self.patch(&jump, destination);
         }
-        (self.words, self.back_edges)
+        (self.words, self.handlers.unwrap_or_default(), self.back_edges)
     }
 }

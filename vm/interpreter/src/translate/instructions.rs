@@ -4,14 +4,15 @@ use merapi_runtime::classfile::bytecode::{self, Condition, Instruction, InvokeKi
 use merapi_runtime::classfile::flow::{StackEffect, stack_effect};
 use merapi_runtime::classfile::{Constant, Kind};
 
-use super::{Operand, Translator};
+use super::{Operand, Purpose, Translator};
 use crate::code_map::ProfileKind;
 use crate::machine::{CallTail, Encoded, Handler, Ref, Slot, Word};
 use crate::ops::arithmetic::{self, Binary, Unary};
 use crate::ops::arrays::{self, Element};
-use crate::ops::calls::{self, CallSlots, DispatchingCall, FixedCall, MAX_FETCHED};
+use crate::ops::calls::{CallSlots, DispatchingCall, FixedCall, MAX_FETCHED};
 use crate::ops::control::{self, Branch, Case, Switch};
-use crate::ops::fields::{self, InstanceField, StaticField};
+use crate::ops::fields::{InstanceField, StaticField};
+use crate::ops::linking::{Link, Symbolic, link_and_run};
 use crate::ops::locking;
 use crate::ops::moves::{self, LargeConstant};
 use crate::ops::objects::{self, New, NewArray, TypeCheck};
@@ -87,55 +88,62 @@ impl Translator {
             }
             Instruction::GetField(index) => {
                 let (object, value) = (self.pop(Reference), self.target(self.field_kind(index)));
-                self.main(fields::resolve_instance, InstanceField { value, object, bci, offset: 0.into() });
+                self.symbolic(instruction, InstanceField { value, object, bci, offset: 0.into() });
             }
             Instruction::PutField(index) => {
                 let (value, object) = (self.pop(self.field_kind(index)), self.pop(Reference));
-                self.main(fields::resolve_instance, InstanceField { value, object, bci, offset: 0.into() });
+                self.symbolic(instruction, InstanceField { value, object, bci, offset: 0.into() });
             }
             Instruction::GetStatic(index) => {
                 let value = self.target(self.field_kind(index));
-                self.main(fields::resolve_static, StaticField { value, bci, address: 0.into() });
+                self.symbolic(instruction, StaticField { value, bci, field: 0.into(), address: 0.into() });
             }
             Instruction::PutStatic(index) => {
                 let value = self.pop(self.field_kind(index));
-                self.main(fields::resolve_static, StaticField { value, bci, address: 0.into() });
+                self.symbolic(instruction, StaticField { value, bci, field: 0.into(), address: 0.into() });
             }
 
             Instruction::Invoke(..) | Instruction::InvokeDynamic(_) => {
                 let StackEffect { popped, pushed } = self.effect(instruction);
-                let dispatches =
-                    matches!(instruction, Instruction::Invoke(InvokeKind::Virtual | InvokeKind::Interface, _));
-                self.call(popped, pushed, dispatches);
+                self.call(instruction, popped, pushed);
             }
             Instruction::New(_) => {
                 let target = self.target(Reference);
-                self.main(objects::resolve_new, New { target, bci, class: 0.into() });
+                self.symbolic(instruction, New { target, bci, class: 0.into() });
             }
             Instruction::NewArray(_) | Instruction::NewReferenceArray(_) => {
                 let length = self.pop(Int);
-                self.new_array(length);
+                self.new_array(instruction, length);
             }
             Instruction::NewMultiArray(_, dimensions) => {
                 let base = self.stack.len() - usize::from(dimensions);
                 self.settle(base, |_, _| true);
                 self.stack.truncate(base);
-                self.new_array(Slot::stack(base));
+                self.new_array(instruction, Slot::stack(base));
             }
             Instruction::CheckCast(_) => {
                 let object = self.pop(Reference);
                 self.push(Reference, Operand::Slot(object));
                 self.site.result = Some(object);
-                self.type_check(objects::check_type::<true>, object, object);
+                self.type_check(instruction, objects::check_type::<true>, object, object);
             }
             Instruction::InstanceOf(_) => {
                 let (object, target) = (self.pop(Reference), self.target(Int));
-                self.type_check(objects::check_type::<false>, object, target);
+                self.type_check(instruction, objects::check_type::<false>, object, target);
             }
             Instruction::MonitorEnter => self.consume(objects::monitor_enter),
             Instruction::MonitorExit if self.lock_height.is_some() => self.consume(locking::monitor_exit),
             Instruction::MonitorExit => self.consume(objects::monitor_exit),
         }
+    }
+
+    fn ahead<'a>(&self, instruction: Instruction<'a>) -> Option<Symbolic<'a>> {
+        (self.purpose == Purpose::RunLater).then(|| Symbolic::ahead(self.method, instruction))
+    }
+
+    fn symbolic<T: Link>(&mut self, instruction: Instruction<'_>, operands: T) {
+        let linked = self.ahead(instruction).and_then(|mut symbolic| operands.link(&mut symbolic).ok());
+        self.main(linked.unwrap_or(link_and_run), operands);
     }
 
     fn effect(&self, instruction: Instruction<'_>) -> StackEffect {
@@ -234,22 +242,22 @@ impl Translator {
         }
     }
 
-    fn new_array(&mut self, length: Slot) {
+    fn new_array(&mut self, instruction: Instruction<'_>, length: Slot) {
         let target = self.target(Reference);
-        self.main(objects::resolve_new_array, NewArray { target, length, bci: self.site.bci, class: 0.into() });
+        self.symbolic(instruction, NewArray { target, length, bci: self.site.bci, class: 0.into() });
     }
 
-    fn type_check(&mut self, handler: Handler<TypeCheck>, object: Slot, target: Slot) {
+    fn type_check(&mut self, instruction: Instruction<'_>, handler: Handler<TypeCheck>, object: Slot, target: Slot) {
         self.site.profile = Some(ProfileKind::TypeCheck);
         let (saw_null, class, operands) = Default::default();
-        self.main(handler, TypeCheck { target, object, bci: self.site.bci, saw_null, class, operands });
+        let check = TypeCheck { target, object, bci: self.site.bci, saw_null, class, operands };
+        self.ahead(instruction).map(|mut symbolic| check.resolve(&mut symbolic));
+        self.main(handler, check);
     }
 
-    pub(super) fn call(&mut self, argument_slots: usize, result: Option<Kind>, dispatches: bool) {
+    pub(super) fn call(&mut self, instruction: Instruction<'_>, argument_slots: usize, result: Option<Kind>) {
         let base = self.stack.len() - argument_slots;
         self.settle(base, |depth, operand| depth >= base + MAX_FETCHED || matches!(operand, Operand::Constant(_)));
-        let fetched =
-            (base..self.stack.len()).rfind(|&depth| self.is_deferred(depth)).map_or(0, |last| last + 1 - base);
         let sources = std::array::from_fn(|index| match self.stack.get(base + index) {
             Some(&Operand::Slot(slot)) => slot,
             _ => Slot::stack(base + index),
@@ -259,14 +267,14 @@ impl Translator {
         let arguments = Slot::stack(base);
         let tail = CallTail { bci: self.site.bci, result: result.map_or(arguments, |kind| self.target(kind)) };
         let (slots, (method, appendix)) = (CallSlots { sources, arguments, tail }, Default::default());
-        if dispatches {
+        if let Instruction::Invoke(InvokeKind::Virtual | InvokeKind::Interface, _) = instruction {
             self.site.profile = Some(ProfileKind::DispatchingCall);
             let operands =
                 DispatchingCall { receivers: Default::default(), method, appendix, interface: 0.into(), slots };
-            self.main(calls::dispatching_handler(fetched), operands);
+            self.symbolic(instruction, operands);
         } else {
             self.site.profile = Some(ProfileKind::Call);
-            self.main(calls::fixed_handler(fetched), FixedCall { method, appendix, count: Default::default(), slots });
+            self.symbolic(instruction, FixedCall { method, appendix, count: Default::default(), slots });
         }
     }
 }

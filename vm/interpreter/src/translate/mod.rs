@@ -26,11 +26,22 @@ use crate::ops::{calls, control, locking, objects};
 /// Slots above the operand stack: for an appendix, and for what a shuffle reads or a call writes regardless.
 const SPARE_SLOTS: usize = 4;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    RunNow,
+    /// There is time to link whatever can be linked without side effects.
+    RunLater,
+    /// To line the operations up with the bytecode.
+    Map,
+}
+
 pub struct Translation {
     pub operations: Vec<u64>,
     pub locals: usize,
     pub extent: usize,
     pub lock_height: Option<Slot>,
+    /// Which of the words are handlers. Empty unless it is to run later.
+    pub handlers: Vec<u32>,
     /// Empty unless a map was asked for.
     pub sites: Vec<Site>,
     pub back_edges: Vec<(u32, u16)>,
@@ -41,7 +52,7 @@ pub fn fits(code: &Code<'_>) -> bool {
     usize::from(code.max_locals.max(code.max_stack)) + Slot::FIRST_OF_STACK + SPARE_SLOTS < i16::MAX as usize
 }
 
-pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Translation {
+pub fn translate(method: &'static Method, source: &Source, purpose: Purpose) -> Translation {
     let monitor = usize::from(method.access.is_synchronized());
     let checks_monitors = matches!(source, Source::Bytecode(_)) && method.needs_monitor_checks();
     let lock_height = checks_monitors.then_some(Slot(-1 - monitor as i16));
@@ -59,10 +70,11 @@ pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Tr
         method,
         locals,
         lock_height,
-        buffer: Buffer::default(),
+        purpose,
+        buffer: Buffer::new(purpose == Purpose::RunLater),
         stack: Vec::with_capacity(max_stack),
         site: Site::default(),
-        sites: with_map.then(Vec::new),
+        sites: (purpose == Purpose::Map).then(Vec::new),
         next_store: None,
     };
     match source {
@@ -79,18 +91,28 @@ pub fn translate(method: &'static Method, source: &Source, with_map: bool) -> Tr
         }
         Source::Polymorphic => {
             let (operands, result) = (parameter_kinds(method), method.return_type().kind());
-            translator.fragment(&operands, 0, result, |translator| translator.call(operands.len(), result, false));
+            translator
+                .fragment(&operands, 0, result, |translator| translator.call(Instruction::Nop, operands.len(), result));
         }
     }
-    let (operations, back_edges) = translator.buffer.finish();
+    let (operations, handlers, back_edges) = translator.buffer.finish();
     let extent = Slot::FIRST_OF_STACK + max_stack + SPARE_SLOTS;
-    Translation { operations, locals, extent, lock_height, sites: translator.sites.unwrap_or_default(), back_edges }
+    Translation {
+        operations,
+        locals,
+        extent,
+        lock_height,
+        handlers,
+        sites: translator.sites.unwrap_or_default(),
+        back_edges,
+    }
 }
 
 struct Translator {
     method: &'static Method,
     locals: usize,
     lock_height: Option<Slot>,
+    purpose: Purpose,
     buffer: Buffer,
     stack: Vec<Operand>,
     /// The instruction being translated.
@@ -107,8 +129,8 @@ impl Translator {
 
     fn enter_monitor(&mut self) {
         if self.method.access.is_synchronized() {
-            let mirror = if self.method.access.is_static() { self.method.class().mirror_address() } else { 0 };
-            let operands = MethodMonitor { monitor: Slot(-1), receiver: self.local(0), mirror };
+            let class = if self.method.access.is_static() { self.method.class().id().bits() } else { 0 };
+            let operands = MethodMonitor { monitor: Slot(-1), receiver: self.local(0), class };
             self.buffer.emit(objects::enter_method_monitor, operands);
         }
     }
