@@ -51,8 +51,10 @@ fn prepare_arguments(
 ) -> Result<Vec<Value>> {
     let types = executable.get(thread).get(ExecutableLayout::of(method).parameter_types);
     let types: Vec<_> = types.iter().flat_map(|types| types.elements().flatten()).map(|each| each.mirrored()).collect();
-    if arguments.map_or(0, |arguments| arguments.get(thread).length()) != types.len() {
-        return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, "wrong number of arguments"));
+    let given = arguments.map_or(0, |arguments| arguments.get(thread).length());
+    if given != types.len() {
+        let counts = if jdk::release() >= 21 { format!(": {given} expected: {}", types.len()) } else { String::new() };
+        return Err(thread.throw(&jdk::ILLEGAL_ARGUMENT_EXCEPTION, format_args!("wrong number of arguments{counts}")));
     }
     let mut values = Vec::from_iter(receiver.map(Value::from));
     for (index, wanted) in types.into_iter().enumerate() {

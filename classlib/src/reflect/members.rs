@@ -21,6 +21,7 @@ export! {
 
 known_classes! {
     PARAMETER = "java/lang/reflect/Parameter";
+    NATIVE_ACCESSOR = "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor";
 }
 
 /// The fields that `Method` and `Constructor` each declare for themselves.
@@ -128,7 +129,20 @@ pub fn method_object(thread: &mut Thread, method: &'static Method) -> Result<Han
     fill(thread, object, layout.signature, |thread| optional_string(thread, member.signature(method.declared_pool())))?;
     fill(thread, object, layout.annotations, attribute(ANNOTATIONS))?;
     fill(thread, object, layout.parameter_annotations, attribute(b"RuntimeVisibleParameterAnnotations"))?;
+    if jdk::release() >= 21 && is_values_of_enum(method) {
+        fill(thread, object, &jdk::METHOD_ACCESSOR, |thread| {
+            let accessor = NATIVE_ACCESSOR.load(thread)?;
+            thread.construct(accessor, "(Ljava/lang/reflect/Method;)V", &[object.into()])
+        })?;
+    }
     Ok(object)
+}
+
+/// `EnumSet`, `EnumMap` and `Enum.valueOf` call this method once, reflectively. Since JDK 21 that would bring up method handles
+/// and spin a class, so it gets the accessor that the JDK itself uses until they are up.
+fn is_values_of_enum(method: &Method) -> bool {
+    let is_enum = method.class().super_class.is_some_and(|parent| parent.name == b"java/lang/Enum");
+    is_enum && method.access.is_static() && method.name() == b"values" && method.descriptor().starts_with(b"()")
 }
 
 /// An array of `reflected_by` with an object for each of the members of `class`.

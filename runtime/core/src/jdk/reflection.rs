@@ -35,6 +35,7 @@ known_fields! {
     METHOD_SIGNATURE: Reference = METHOD."signature";
     METHOD_ANNOTATIONS: Reference = METHOD."annotations";
     METHOD_PARAMETER_ANNOTATIONS: Reference = METHOD."parameterAnnotations";
+    METHOD_ACCESSOR: Reference = METHOD."methodAccessor";
     METHOD_ANNOTATION_DEFAULT: Reference = METHOD."annotationDefault";
 
     CONSTRUCTOR_CLASS: Reference = CONSTRUCTOR."clazz";
