@@ -172,15 +172,20 @@ impl Spaces {
         self.fixed_gaps.range((size, 0)..).next().copied()
     }
 
-    /// Takes the best-fitting gap of a fixed region for a small object, and zeroes it.
+    /// Takes the end of the best-fitting gap of a fixed region for a small object, and zeroes it.
     pub fn allocate_fixed(&mut self, size: usize) -> Option<usize> {
-        let (room, start) = match self.fixed_gap(size) {
+        let (room, gap) = match self.fixed_gap(size) {
             Some(gap) => gap,
-            None => (REGION_SIZE, self.take_regions(size, true)?.first.start()),
+            None => {
+                let region = self.take_regions(size, true)?.first.start();
+                starts::fill(region..region + REGION_SIZE);
+                (REGION_SIZE, region)
+            }
         };
-        self.fixed_gaps.remove(&(room, start));
-        starts::fill(start + size..start + room);
-        self.add_fixed_gap(start + size..start + room);
+        let start = gap + room - size;
+        self.fixed_gaps.remove(&(room, gap));
+        starts::shrink_filler(gap..start);
+        self.add_fixed_gap(gap..start);
         starts::record(start, size);
         memory::set(start..start + size, 0);
         self.count(size, true);

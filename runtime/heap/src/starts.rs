@@ -47,9 +47,14 @@ pub(crate) fn record_large(first: Region, count: usize) {
 
 /// Marks a part of an old region as holding no object.
 pub(crate) fn fill(range: Range<usize>) {
+    shrink_filler(range.clone());
+    record(range.start, range.len());
+}
+
+/// Leaves only `range` of the filler that starts there. Its cards lead to it already.
+pub(crate) fn shrink_filler(range: Range<usize>) {
     if !range.is_empty() {
         ObjectRef::at(range.start).header().store(u64::from(FILLER) | (range.len() as u64) << 32, Relaxed);
-        record(range.start, range.len());
     }
 }
 
