@@ -18,7 +18,7 @@ mod objects;
 pub mod reflect;
 mod unsafe_access;
 
-pub use boot::prepare_boot;
+pub use boot::{GraphOrigin, graph_origin, prepare_boot};
 pub use lang::stack_trace::describe as describe_frame;
 pub use library::{Hooks, Library};
 use library::{java_home, options};

@@ -78,6 +78,32 @@ class Other {
     }
 }
 
+/** Uses more or less of the JDK, and what the boot's daemon threads do. */
+class Varied {
+    public static void main(String[] args) throws Throwable {
+        if (args[0].equals("more")) {
+            System.out.println(java.time.LocalDate.of(2000, 2, 28).plusDays(1).format(java.time.format.DateTimeFormatter.ISO_WEEK_DATE));
+            System.out.println(String.format("%.2f", new java.math.BigDecimal("2.345")) + " " + java.sql.JDBCType.valueOf("BLOB"));
+        } else if (args[0].equals("collect")) {
+            var queue = new java.lang.ref.ReferenceQueue<Object>();
+            var reference = new java.lang.ref.WeakReference<>(new Object(), queue);
+            System.gc();
+            System.out.println(queue.remove(60_000) == reference);
+        } else if (args[0].equals("generate")) {
+            var replace = java.lang.invoke.MethodHandles.lookup().findVirtual(String.class, "replace",
+                    java.lang.invoke.MethodType.methodType(String.class, char.class, char.class));
+            System.out.println(java.lang.invoke.MethodHandles.insertArguments(replace, 0, "tab", 'a', 'u').invokeWithArguments());
+            System.out.println(java.time.Duration.parse("PT90S"));
+        } else if (args[0].equals("wait")) {
+            while (Files.readString(Path.of("/proc/self/maps")).contains(".pack")) Thread.sleep(20);
+            Files.createFile(Path.of("ready"));
+            System.in.read();
+            System.out.println(String.class.getDeclaredMethods().length > 100 && "a-b".matches("a.b"));
+        }
+        System.out.println(Runtime.getRuntime().availableProcessors());
+    }
+}
+
 class Scale {
     static IntUnaryOperator by(int factor) {
         return value -> value * factor ^ 12345;

@@ -86,3 +86,16 @@ class OutgrowsCodeHeap {
         System.out.println("sum " + sum);
     }
 }
+
+class StartsHugeThread {
+    public static void main(String[] args) throws Exception {
+        Thread huge = new Thread(null, () -> {}, "huge", 1 << 30);
+        try {
+            huge.start();
+        } catch (OutOfMemoryError error) {
+            System.out.println(error.getMessage().split(":")[0] + " " + huge.getState() + " " + huge.isAlive() + " " + Thread.activeCount());
+        }
+        huge.join();
+        new Thread(() -> System.out.println("ran")).start();
+    }
+}

@@ -1,5 +1,7 @@
 //! The cache on disk, end to end: stale entries, damage and rival VMs must all give the interpreter's output.
 
+mod image;
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -39,7 +41,7 @@ pub fn trials() -> Vec<Trial> {
     let trial = |&(name, scenario): &(&str, Scenario)| {
         Trial::test(format!("cache::{name}"), move || scenario(&Project::new()?))
     };
-    SCENARIOS.iter().map(trial).collect()
+    SCENARIOS.iter().chain(image::SCENARIOS).map(trial).collect()
 }
 
 /// A folder with the program's classes and a cache of its own.
@@ -89,10 +91,15 @@ impl Project {
         Ok(vm)
     }
 
-    /// Runs the program, and requires what the interpreter prints without a cache.
     fn check(&self, options: &[&str]) -> Outcome<Logged> {
-        let expected = run(self.command(options)?.args(["-Xint", "-Xshare:off", "Warm"]))?;
-        let mut output = run(self.command(options)?.args(["-Xbatch", "-XX:+PrintCompilation", "-Xlog:cache", "Warm"]))?;
+        self.check_program(options, &["Warm"])
+    }
+
+    /// Runs a program, and requires what the interpreter prints without a cache.
+    fn check_program(&self, options: &[&str], program: &[&str]) -> Outcome<Logged> {
+        let expected = run(self.command(options)?.args(["-Xint", "-Xshare:off"]).args(program))?;
+        let mut output =
+            run(self.command(options)?.args(["-Xbatch", "-XX:+PrintCompilation", "-Xlog:cache"]).args(program))?;
         let (log, printed) = output.stdout.split_inclusive('\n').partition(|line| line.starts_with([' ', '[']));
         output.stdout = printed;
         output
@@ -107,7 +114,11 @@ impl Project {
 
     /// Starts the program, and waits until it has done its work and sleeps.
     fn start_service(&self) -> Outcome<Child> {
-        let mut child = self.command(&["-Xbatch", "Warm", "ready"])?.stdout(Stdio::null()).spawn()?;
+        self.start_until_ready(self.command(&["-Xbatch", "Warm", "ready"])?.stdout(Stdio::null()))
+    }
+
+    fn start_until_ready(&self, command: &mut Command) -> Outcome<Child> {
+        let mut child = command.spawn()?;
         let started = Instant::now();
         while !self.0.path().join("ready").exists() {
             if child.try_wait()?.is_some() || started.elapsed() > Duration::from_secs(300) {
@@ -202,6 +213,7 @@ fn no_data_is_stored(project: &Project) -> Outcome {
     let option = format!("-Dsecret={SECRET}");
     project.check(&[&option])?.compiles("Warm::secrets ")?;
     project.check(&[&option])?.reuses("Warm::secrets ")?;
+    project.check(&[&option])?.logs(&[image::MADE])?;
     let varint: Vec<u8> = (0..8).map(|group| (SECRET >> (7 * group)) as u8 | 0x80).collect();
     let place = project.0.path().to_string_lossy();
     let forms = [&SECRET.to_le_bytes()[..], &varint, &option.as_bytes()[9..], place.as_bytes()];

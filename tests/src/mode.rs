@@ -5,9 +5,9 @@ use crate::process::jvm_is_merapi;
 /// HotSpot lacks the stress options, and by default drops the messages of exceptions that are thrown often.
 const FOR_HOTSPOT: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:-OmitStackTraceInFastThrow";
 
-/// What the runs of [`Mode::Cached`] add to its options. Two fill the cache and meet stored code at the earliest moment,
-/// and the last is as a user's.
-pub const CACHED_RUNS: [&[&str]; 3] = [&["-Xbatch"], &["-Xbatch"], &[]];
+/// What the runs of [`Mode::Cached`] add to its options. Two fill the cache and meet stored code at the earliest moment.
+/// The others are as a user's: one makes the image of the JDK's classes, and one starts from it.
+pub const CACHED_RUNS: [&[&str]; 4] = [&["-Xbatch"], &["-Xbatch"], &[], &[]];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {

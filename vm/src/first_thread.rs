@@ -6,8 +6,9 @@ use merapi_runtime::memory::Arena;
 
 use crate::cache::Preload;
 
-/// A program that ends sooner is spared the work that only a longer one needs.
-const SHORT_RUN: Duration = Duration::from_millis(20);
+/// A program that ends sooner than these is spared work that only a longer one needs.
+const BEFORE_DAEMONS: Duration = Duration::from_millis(20);
+const BEFORE_COPYING: Duration = Duration::from_secs(1);
 
 /// Does what the boot will need, in the order in which it will.
 pub fn assist(preload: Option<&Preload>) {
@@ -15,8 +16,9 @@ pub fn assist(preload: Option<&Preload>) {
     image.map_or_else(Arena::populate_for_boot, |image| image.read());
     merapi_classlib::prepare_boot();
     if let Some(image) = image {
-        std::thread::sleep(SHORT_RUN);
+        std::thread::sleep(BEFORE_DAEMONS);
         merapi_runtime::thread::release_daemons();
+        std::thread::sleep(BEFORE_COPYING);
         image.let_go_of_file();
     }
 }

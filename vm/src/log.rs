@@ -6,10 +6,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use merapi_options::{Decorator, LogOutput, Options, with_process_id};
 use merapi_runtime::abort_boot;
+use merapi_runtime::clock::since_epoch;
 
 const KEPT_LOGS: u32 = 5;
 
@@ -86,10 +87,6 @@ fn set_aside(path: &Path) {
         oldest.map(|name| fs::rename(path, name));
     }
     in_use.push(path.into());
-}
-
-fn since_epoch() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 /// In a file's name, `%p` is the process id and `%t` the time.

@@ -28,8 +28,15 @@ pub fn send_away(child: &JoinHandle<()>) {
 
 /// Lets the child run wherever its parent may.
 pub fn settle() {
-    if let Some(allowed) = ALLOWED.wait() {
-        // SAFETY: the call only reads the set.
-        unsafe { libc::sched_setaffinity(0, size_of::<cpu_set_t>(), allowed) };
+    let Some(allowed) = ALLOWED.wait() else { return };
+    // The system remembers what a thread has asked for. Only one that asks for all gains processors when its container does.
+    // SAFETY: a set is plain bits, and the calls stay within its size.
+    unsafe {
+        let mut granted: cpu_set_t = std::mem::transmute([u8::MAX; size_of::<cpu_set_t>()]);
+        libc::sched_setaffinity(0, size_of::<cpu_set_t>(), &granted);
+        libc::sched_getaffinity(0, size_of::<cpu_set_t>(), &mut granted);
+        if !libc::CPU_EQUAL(&granted, allowed) {
+            libc::sched_setaffinity(0, size_of::<cpu_set_t>(), allowed);
+        }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use merapi_classlib::management::CompilerUsage;
 use merapi_jit::Decline;
-use merapi_runtime::memory::unloading::{loaded_classes, unloaded_count};
+use merapi_runtime::memory::unloading::defined_count;
 use merapi_runtime::profile::Reason;
 use merapi_runtime::vm;
 use parking_lot::Mutex;
@@ -54,7 +54,6 @@ impl Statistics {
 
     pub fn write(&self, path: &Path) -> io::Result<()> {
         let (counts, heap) = (self.0.lock(), vm().heap.usage());
-        let classes = loaded_classes().iter().filter(|class| class.file.is_some()).count() as u64 + unloaded_count();
         let declined: BTreeMap<_, _> = counts.declined.iter().map(|(why, count)| (why.to_string(), count)).collect();
         let deoptimizations: BTreeMap<_, _> =
             counts.deoptimizations.iter().map(|(why, count)| (format!("{why:?}").to_lowercase(), count)).collect();
@@ -68,7 +67,7 @@ impl Statistics {
             "deoptimizations": deoptimizations,
             "bytes_allocated": heap.allocated,
             "collections": { "young": heap.young.count, "full": heap.full.count },
-            "classes_loaded": classes,
+            "classes_loaded": defined_count(),
         });
         std::fs::write(path, format!("{document:#}\n"))
     }

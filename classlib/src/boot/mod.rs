@@ -9,6 +9,7 @@ pub(crate) mod threads;
 use merapi_options::Action;
 use merapi_runtime::jdk::{self, SYSTEM};
 use merapi_runtime::{Result, Thread, Value, abort_boot, known_classes, known_methods, vm};
+pub use module_graph::{GraphOrigin, graph_origin};
 pub(crate) use sources::Sources;
 pub(crate) use threads::{ThreadPlace, adopt_new_thread, main_group, start_system_thread};
 

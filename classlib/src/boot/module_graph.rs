@@ -1,7 +1,7 @@
 //! Keeps the boot layer and the three built-in loaders from run to run, through the hooks that the JDK has for its own archives.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use merapi_runtime::cache::{Shelf, digest};
 use merapi_runtime::jdk::KnownClass;
@@ -42,6 +42,22 @@ struct Restored {
     objects: Vec<Handle>,
     modules: Vec<ModuleImage>,
     classes: Vec<&'static Class>,
+}
+
+/// Where a boot got its module graph.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GraphOrigin {
+    Restored,
+    /// It was built, and the next boot will not have to.
+    Stored,
+    /// Each boot with this command line builds it.
+    Built,
+}
+
+static ORIGIN: OnceLock<GraphOrigin> = OnceLock::new();
+
+pub fn graph_origin() -> GraphOrigin {
+    ORIGIN.get().copied().unwrap_or(GraphOrigin::Built)
 }
 
 thread_local! {
@@ -85,12 +101,14 @@ pub(super) fn around_phase(thread: &mut Thread, initialize: impl FnOnce(&mut Thr
         let is_restored = restored.is_some();
         RESTORED.set(restored);
         initialize(thread)?;
-        if !is_restored {
+        if is_restored {
+            ORIGIN.get_or_init(|| GraphOrigin::Restored);
+        } else {
             merapi_runtime::cache_log!("the module graph is built anew");
             // JDK 25 does this itself only while HotSpot makes an archive. The default layer always qualifies.
             let layer = BOOT_LAYER.call(thread, &[])?;
             ARCHIVE_LAYER.call(thread, &[layer])?;
-            store(thread, shelf);
+            store(thread, shelf).map(|()| ORIGIN.set(GraphOrigin::Stored));
         }
         Ok(())
     })

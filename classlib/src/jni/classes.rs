@@ -48,7 +48,7 @@ pub fn find(thread: &mut Thread, name: Option<&CStr>) -> Result<&'static Class> 
 }
 
 pub fn superclass(_: &mut Thread, class: &'static Class) -> Result<Option<&'static Class>> {
-    Ok(class.super_class.filter(|_| !class.is_interface()))
+    Ok(class.visible_superclass())
 }
 
 pub fn is_assignable(_: &mut Thread, from: &'static Class, to: &'static Class) -> Result<bool> {

@@ -124,6 +124,8 @@ extern "C" fn JVM_RegisterSignal(signal: c_int, handler: sighandler_t) -> sighan
 
 #[unsafe(no_mangle)]
 extern "C" fn JVM_RaiseSignal(signal: c_int) -> bool {
+    // The dispatcher is one of them.
+    merapi_runtime::thread::release_daemons();
     // SAFETY: the call has no precondition.
     !is_left_alone(signal) && !is_inherited_as_ignored(signal) && unsafe { libc::raise(signal) } == 0
 }

@@ -1,7 +1,5 @@
 //! `System` and `Runtime`: clocks, memory and processors.
 
-use std::time::{Duration, SystemTime};
-
 use merapi_runtime::heap::Request;
 use merapi_runtime::memory::collection;
 use merapi_runtime::{Handle, Result, Thread, clock, string, vm};
@@ -28,10 +26,6 @@ export! {
     JVM_GetNanoTimeAdjustment => time_since(Option<Handle>, i64) -> i64;
 }
 
-fn since_epoch() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
-}
-
 fn current_time(_: &mut Thread) -> Result<i64> {
     Ok(clock::current_time_millis())
 }
@@ -42,7 +36,7 @@ fn nano_time(_: &mut Thread) -> Result<i64> {
 
 /// Nanoseconds since a second of the epoch, or -1 if that is 2^32 seconds away or more.
 fn time_since(_: &mut Thread, _vm: Option<Handle>, second: i64) -> Result<i64> {
-    let now = since_epoch();
+    let now = clock::since_epoch();
     let seconds = (now.as_secs() as i64).checked_sub(second).filter(|seconds| seconds.unsigned_abs() < 1 << 32);
     Ok(seconds.map_or(-1, |seconds| seconds * 1_000_000_000 + i64::from(now.subsec_nanos())))
 }

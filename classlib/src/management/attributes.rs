@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use merapi_runtime::heap::Pool;
 use merapi_runtime::memory::Arena;
-use merapi_runtime::memory::unloading::{loaded_classes, unloaded_count};
-use merapi_runtime::{Class, Handle, Result, Thread, vm};
+use merapi_runtime::memory::unloading::{defined_count, loaded_classes, unloaded_count};
+use merapi_runtime::{Handle, Result, Thread, clock, vm};
 
 use super::{flags, memory, pools, threads};
 use crate::binding::{FromC, Reference};
@@ -94,17 +94,14 @@ pub(super) fn set_boolean(_: &mut Thread, attribute: i32, value: bool) -> Result
     Ok(switch(attribute).is_some_and(|switch| switch.swap(value, Ordering::Relaxed)))
 }
 
-fn count_classes(counts: fn(&Class) -> bool) -> i64 {
-    loaded_classes().iter().filter(|class| class.file.is_some() && counts(class)).count() as i64
-}
-
 /// Minus one for the counters that only HotSpot's internals have.
 pub(super) fn long(thread: &mut Thread, bean: Option<Handle>, attribute: i32) -> Result<i64> {
-    static STARTED: LazyLock<Duration> =
-        LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(vm().started.elapsed()));
+    static STARTED: LazyLock<Duration> = LazyLock::new(|| clock::since_epoch().saturating_sub(vm().started.elapsed()));
     Ok(match attribute {
-        CLASSES_LOADED => count_classes(|_| true) + unloaded_count() as i64,
-        CLASSES_INITIALIZED => count_classes(Class::is_initialized),
+        CLASSES_LOADED => defined_count() as i64,
+        CLASSES_INITIALIZED => {
+            loaded_classes().iter().filter(|class| class.file.is_some() && class.is_initialized()).count() as i64
+        }
         CLASSES_UNLOADED => unloaded_count() as i64,
         CLASS_BYTES => Arena::total_size() as i64,
         THREADS_STARTED => threads::COUNTS.lock().started,

@@ -1,7 +1,6 @@
 //! The HPROF 1.0.2 file format: records of big-endian numbers, of which those about objects lie in segments.
 
 use std::io::{self, Write};
-use std::time::SystemTime;
 
 use foldhash::HashMap;
 use merapi_runtime::classfile::BasicType;
@@ -82,7 +81,7 @@ pub struct Writer<W> {
 
 impl<W: Write> Writer<W> {
     pub fn new(mut output: W) -> io::Result<Writer<W>> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+        let now = merapi_runtime::clock::current_time_millis() as u64;
         output.write_all(&Body(b"JAVA PROFILE 1.0.2\0".into()).int(ID_SIZE).number(now, 8).0)?;
         Ok(Writer { output, segment: Vec::new(), names: HashMap::default() })
     }

@@ -9,7 +9,7 @@ pub mod scoped;
 pub mod values;
 
 use std::ffi::CString;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use merapi_runtime::thread::Signals;
 use merapi_runtime::{Class, Handle, Result, Thread, jdk};
@@ -81,7 +81,7 @@ fn throw(thread: &mut Thread, _: Handle, exception: Handle) -> Result<()> {
 /// `time` is milliseconds since the epoch if it is absolute, and otherwise nanoseconds, with zero for no limit.
 fn park(thread: &mut Thread, _: Handle, is_absolute: bool, time: i64) -> Result<()> {
     let timeout = if is_absolute {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let now = merapi_runtime::clock::since_epoch();
         Some(Duration::from_millis(time.max(0) as u64).saturating_sub(now))
     } else {
         (time != 0).then(|| Duration::from_nanos(time.max(0) as u64))

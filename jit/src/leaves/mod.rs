@@ -97,7 +97,8 @@ const TABLE: &[Entry] = entries! {
     "java/lang/StringLatin1.inflate([BI[C" => Writes strings::inflate;
     "java/lang/StringLatin1.inflate([BI[B" => Writes strings::inflate;
     "java/lang/StringUTF16.indexOfChar(" => Reads strings::index_of_char;
-    "java/lang/StringUTF16.compress([CI[B" => Writes strings::compress;
+    // Where a char does not fit, older JDKs would give zero, but they only compare the result with the count.
+    "java/lang/StringUTF16.compress([CI[B" => Writes wide_strings::encode::<0xFF>;
     "java/lang/StringCoding.hasNegatives(" => Reads strings::has_negatives;
     "java/lang/StringCoding.countPositives(" => Reads strings::count_positives;
     "jdk/internal/util/ArraysSupport.vectorizedHashCode(" => Reads hashing::hash_code;

@@ -54,8 +54,7 @@ pub extern "C" fn is_hidden(_: &Thread, mirror: Obj<'_>) -> i32 {
 }
 
 pub extern "C" fn superclass<'t>(thread: &'t Thread, mirror: Obj<'_>) -> Nullable<'t> {
-    let class = mirror.mirrored();
-    class.super_class.filter(|_| !class.is_interface()).map(|parent| parent.mirror(thread))
+    mirror.mirrored().visible_superclass().map(|parent| parent.mirror(thread))
 }
 
 pub extern "C" fn modifiers(_: &Thread, mirror: Obj<'_>) -> i32 {

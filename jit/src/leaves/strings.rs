@@ -95,23 +95,3 @@ pub extern "C" fn inflate(
         target?.write_as(range(to, count)?, write).map(|()| 0)
     })
 }
-
-/// Stops before a char that does not fit a byte. Older JDKs would give zero, but only compare the result with the count.
-pub extern "C" fn compress(
-    _: &Thread,
-    source: Nullable<'_>,
-    from: i32,
-    target: Nullable<'_>,
-    to: i32,
-    count: i32,
-) -> Attempt {
-    Attempt::of(|| {
-        let mut units = elements::<u16>(source, from, count)?;
-        if units.iter().fold(0, |all, unit| all | unit) > 0xFF {
-            units = &units[..units.iter().position(|&unit| unit > 0xFF).unwrap_or(0)];
-        }
-        let count = units.len() as i32;
-        let write = |bytes: &mut [u8]| bytes.iter_mut().zip(units).for_each(|(byte, &unit)| *byte = unit as u8);
-        target?.write_as(range(to, count)?, write).map(|()| count)
-    })
-}

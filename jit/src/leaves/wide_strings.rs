@@ -34,19 +34,26 @@ pub extern "C" fn encode<const LAST: u16>(
 ) -> Attempt {
     Attempt::of(|| {
         let units = elements::<u16>(source, from, count).filter(|_| source != target)?;
-        target?.write_as(range(to, count)?, |bytes: &mut [u8]| {
-            with_extensions(
+        // The loops for wide vectors leave most of a short text to their scalar ends.
+        target?.write_as(range(to, count)?, |bytes: &mut [u8]| match units.len() < 64 {
+            true => narrow::<LAST>(units, bytes),
+            false => with_extensions(
                 #[inline(always)]
-                |_| {
-                    let runs = units.as_chunks::<RUN>().0.iter();
-                    let whole = RUN * runs.take_while(|run| run.iter().fold(0, |all, unit| all | unit) <= LAST).count();
-                    let fitting = whole + units[whole..].iter().take_while(|&&unit| unit <= LAST).count();
-                    bytes.iter_mut().zip(&units[..fitting]).for_each(|(byte, &unit)| *byte = unit as u8);
-                    fitting as i32
-                },
-            )
+                |_| narrow::<LAST>(units, bytes),
+            ),
         })
     })
+}
+
+#[inline(always)]
+fn narrow<const LAST: u16>(units: &[u16], bytes: &mut [u8]) -> i32 {
+    let all_fit = |units: &[u16]| units.iter().fold(0, |all, unit| all | unit) <= LAST;
+    let whole = RUN * units.as_chunks::<RUN>().0.iter().take_while(|run| all_fit(*run)).count();
+    let next = &units[whole..units.len().min(whole + RUN)];
+    let fitting =
+        whole + if all_fit(next) { next.len() } else { next.iter().take_while(|&&unit| unit <= LAST).count() };
+    bytes.iter_mut().zip(&units[..fitting]).for_each(|(byte, &unit)| *byte = unit as u8);
+    fitting as i32
 }
 
 /// Searches chars for a text that is kept as `T`. Only places where both its ends match are looked at further.

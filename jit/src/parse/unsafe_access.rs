@@ -91,7 +91,6 @@ impl Parser<'_, '_, '_, '_> {
         let Some((class, offset)) = ty.class.filter(|_| ty.is_non_null).zip(self.builder.graph.integer(offset)) else {
             return false;
         };
-        let mut fields = class.ancestry().flat_map(|class| class.fields()).filter(|field| !field.access.is_static());
-        fields.any(|field| field.offset() as i64 == offset && field.basic_type() == stored)
+        class.instance_field_at(offset as usize).is_some_and(|field| field.basic_type() == stored)
     }
 }

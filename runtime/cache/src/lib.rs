@@ -16,7 +16,7 @@ pub use folder::{Folder, SIZE_LIMIT, Usage};
 pub use postcard::fixint::le as fixint;
 pub use postcard::{from_bytes as decode, to_stdvec as encode};
 pub use shelf::Shelf;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use twox_hash::XxHash3_64;
 
 /// Hears why something could not be read or written.
 pub type Log = &'static (dyn Fn(std::fmt::Arguments) + Sync);
@@ -33,7 +33,7 @@ struct Chained(u64);
 
 impl Hasher for Chained {
     fn write(&mut self, bytes: &[u8]) {
-        self.0 = xxh3_64_with_seed(&xxhash_rust::xxh3::xxh3_64(bytes).to_le_bytes(), self.0);
+        self.0 = XxHash3_64::oneshot_with_seed(self.0, &XxHash3_64::oneshot(bytes).to_le_bytes());
     }
 
     fn finish(&self) -> u64 {

@@ -152,9 +152,11 @@ impl Shelf {
 
     fn publish(&self, mut draft: Draft) -> io::Result<()> {
         let (merged, keeps_unwanted) = self.plan_merge(&draft);
-        for pack in merged {
+        for &pack in &merged {
             for (entry, _) in pack.entries().filter(|&(_, is_wanted)| is_wanted || keeps_unwanted) {
+                let is_newest = || self.find(entry.key).is_some_and(|(newest, _)| std::ptr::eq(newest, pack));
                 if !draft.entries.contains_key(&entry.key)
+                    && is_newest()
                     && let Ok(value) = pack.fetch(entry, pack::read)
                 {
                     draft.add(entry.key, entry.hint, &value)?;
@@ -174,19 +176,22 @@ impl Shelf {
     }
 
     /// The packs to copy into the new one, and whether with the entries that this run has not asked for.
-    fn plan_merge(&self, draft: &Draft) -> (&[Pack], bool) {
-        let bytes = |packs: &[Pack]| packs.iter().map(|pack| pack.size).sum::<u64>() + u64::from(draft.size);
-        let entries = self.packs.iter().map(|pack| pack.entries().len()).sum::<usize>() + draft.entries.len();
-        if bytes(&self.packs) > MAX_BYTES || entries > MAX_ENTRIES {
-            return (&self.packs, false);
+    fn plan_merge(&self, draft: &Draft) -> (Vec<&Pack>, bool) {
+        let mut packs: Vec<&Pack> = self.packs.iter().collect();
+        let bytes = |packs: &[&Pack]| packs.iter().map(|pack| pack.size).sum::<u64>() + u64::from(draft.size);
+        let entries = packs.iter().map(|pack| pack.entries().len()).sum::<usize>() + draft.entries.len();
+        if bytes(&packs) > MAX_BYTES || entries > MAX_ENTRIES {
+            return (packs, false);
         }
-        if self.packs.len() < MAX_PACKS {
-            return (&[], true);
+        if packs.len() < MAX_PACKS {
+            return (Vec::new(), true);
         }
-        // An old pack is copied only along with as much again, so a value is copied few times.
-        let is_worth_copying = |count: &usize| self.packs[count - 1].size <= bytes(&self.packs[..count - 1]);
-        let least = self.packs.len() + 2 - MAX_PACKS;
-        (&self.packs[..(least..=self.packs.len()).rfind(is_worth_copying).unwrap_or(least)], true)
+        // A large pack is copied only along with as much again, so a value is copied few times.
+        packs.sort_by_key(|pack| pack.size);
+        let is_worth_copying = |count: &usize| packs[count - 1].size <= bytes(&packs[..count - 1]);
+        let least = packs.len() + 2 - MAX_PACKS;
+        packs.truncate((least..=packs.len()).rfind(is_worth_copying).unwrap_or(least));
+        (packs, true)
     }
 }
 

@@ -1,11 +1,18 @@
 //! The clocks of `java.lang.System`, for both tiers.
 
+use std::time::{Duration, SystemTime};
+
 #[inline]
 fn read(clock: libc::clockid_t) -> libc::timespec {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the call writes only to `time`.
     unsafe { libc::clock_gettime(clock, &mut time) };
     time
+}
+
+/// Zero if the clock is set earlier.
+pub fn since_epoch() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 #[inline]

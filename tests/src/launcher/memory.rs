@@ -1,18 +1,23 @@
-//! Heap dumps, class unloading, and a code heap that is too small.
+//! Heap dumps, class unloading, and too little room for code or threads.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use super::{Project, Scenario};
 use crate::Outcome;
 use crate::hprof::Dump;
-use crate::process::jvm_is_merapi;
+use crate::process::{jvm, jvm_is_emulated, jvm_is_merapi, run};
 
 pub(super) const SCENARIOS: &[(&str, Scenario)] =
     &[("heap_dump", heap_dump), ("heap_dump_when_full", heap_dump_when_full)];
 
-pub(super) const OWN_BEHAVIOUR: &[(&str, Scenario)] =
-    &[("discarded_classes", discarded_classes), ("unloading_log", unloading_log), ("code_eviction", code_eviction)];
+pub(super) const OWN_BEHAVIOUR: &[(&str, Scenario)] = &[
+    ("discarded_classes", discarded_classes),
+    ("unloading_log", unloading_log),
+    ("code_eviction", code_eviction),
+    ("no_room_for_a_thread", no_room_for_a_thread),
+];
 
 fn heap_dump(project: &Project) -> Outcome {
     project.run("-cp classes DumpsHeap heap.hprof")?.succeeds("File exists\n")?;
@@ -78,4 +83,16 @@ fn code_eviction(project: &Project) -> Outcome {
     ];
     let is_right = counts == [400, 1, 0, 0] && count("applyAsInt", "not entrant") > 100;
     output.require(is_right, || format!("the wrong code was evicted: {counts:?}")).map(drop)
+}
+
+/// The thread needs 2 GB for each of its two stacks, so the limits leave room for neither, and for only one.
+fn no_room_for_a_thread(project: &Project) -> Outcome {
+    // The emulator would be under the limit too.
+    for gigabytes in [2, 4].into_iter().filter(|_| !jvm_is_emulated()) {
+        let mut limited = Command::new("sh");
+        limited.args(["-c", &format!(r#"ulimit -v {} && exec "$@""#, (gigabytes << 20) + (800 << 10)), "sh"]);
+        limited.arg(jvm()?.get_program()).args(["-Xmx16m", "-Xint", "-Xshare:off", "-cp"]).arg(project.path("classes"));
+        run(limited.arg("StartsHugeThread"))?.succeeds("unable to create native thread NEW false 1\nran\n")?;
+    }
+    Ok(())
 }

@@ -32,8 +32,9 @@ pub fn method_of(&(class, method): &Event) -> Option<&'static Method> {
     method.map(|index| &class.methods[usize::from(index)])
 }
 
+/// Whether the method belongs in a plan.
 pub fn has_run(method: &Method) -> bool {
-    Interpreter::heat_of(method).is_some_and(|heat| heat > 0)
+    Interpreter::heat_of(method).is_some_and(|heat| heat > 0) && method.class().module().is_named()
 }
 
 impl Plan<'static> {
@@ -44,10 +45,9 @@ impl Plan<'static> {
         let pools = initialized.filter_map(|(class, _)| Some(&class.file?.pool));
         let named: HashSet<&[u8]> =
             pools.flat_map(|pool| (0..pool.len()).filter_map(|index| pool.class_name(index as u16))).collect();
-        let was_of_use = |event: &&Event| {
-            let is_needed = || event.0.is_initialized() || named.contains(event.0.name);
-            event.0.module().is_named() && method_of(event).map_or_else(is_needed, has_run)
-        };
+        let is_needed =
+            |class: &Class| class.module().is_named() && (class.is_initialized() || named.contains(class.name));
+        let was_of_use = |event: &&Event| method_of(event).map_or_else(|| is_needed(event.0), has_run);
         let (mut classes, mut numbers) = (Vec::new(), HashMap::default());
         let step = |&(class, method): &Event| {
             let number = numbers.entry(class).or_insert_with(|| {
@@ -80,8 +80,8 @@ impl Plan<'_> {
     ) -> bool {
         let mut progress = Progress::new(self);
         let steps = self.steps.iter().copied().filter(|&step| !self.needs_modules(step));
-        // With the classes first, more of each method can be linked.
-        let loaded = steps.take_while(|&step| has_room() && progress.class(thread, step).is_some());
+        // With the classes first, more of each method can be linked. One that the JDK had generated is not found.
+        let loaded = steps.take_while(|_| has_room()).inspect(|&step| _ = progress.class(thread, step));
         let steps: Vec<Step> = loaded.collect();
         for method in steps.iter().filter_map(|&step| progress.method(step)) {
             Interpreter::prepare(method, note_pointer);

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
+use merapi_classlib::{GraphOrigin, graph_origin};
 use merapi_runtime::cache::{Cache, Shelf, decode, digest};
-use merapi_runtime::{Adopted, Class, Method, Result, Thread, thread, vm};
+use merapi_runtime::{Adopted, Class, Method, Result, Thread, cache_log, thread, vm};
 use parking_lot::Mutex;
 
 use super::image::{self, Description, StoredImage};
@@ -79,6 +80,7 @@ impl Preload {
         {
             let _ = (self.image.set(stored.description), self.adopted.set(adopted));
         } else {
+            cache_log!("the JDK's classes are loaded from their files: {}", self.why_no_image());
             vm().load_core_classes(thread)?;
         }
         let Some((shelf, summary)) = self.plan else { return Ok(()) };
@@ -101,6 +103,15 @@ impl Preload {
         Ok(())
     }
 
+    fn why_no_image(&self) -> &str {
+        match self.plan {
+            _ if !vm().settings.loads_ahead => "an agent, a patch or a log of classes rules an image out",
+            _ if self.stored.is_some() => "their image is damaged",
+            Some((shelf, _)) if Description::stored(shelf).is_some() => "the program needs others than their image has",
+            _ => "they have no image yet",
+        }
+    }
+
     /// Notes that a class has been defined, or that one of its methods has been translated.
     pub fn note(&self, class: &'static Class, method: Option<&Method>) {
         if class.loader.is_boot() && !class.is_hidden() && method.is_none_or(|method| method.polymorphic.is_none()) {
@@ -108,16 +119,15 @@ impl Preload {
         }
     }
 
-    /// A boot that had to build the module graph is no guide to the next, which will find it in the cache.
-    fn had_warm_boot(&self) -> bool {
-        !self.cache.shared.is_empty()
-    }
-
     pub fn end_boot(&self) {
-        if !self.had_warm_boot() {
-            self.events.lock().clear();
-        } else if Summary::stored(&self.cache.shared).is_none() {
-            Summary { size: self.methods_run(), is_settled: true }.store(&self.cache.shared, &self.all_events());
+        let shared = &self.cache.shared;
+        match graph_origin() {
+            // Such a boot is no guide to the next.
+            GraphOrigin::Stored => self.events.lock().clear(),
+            GraphOrigin::Restored if vm().settings.loads_ahead && Summary::stored(shared).is_none() => {
+                Summary { size: self.methods_run(), is_settled: true }.store(shared, &self.all_events());
+            }
+            GraphOrigin::Restored | GraphOrigin::Built => {}
         }
         let _ = self.end_of_boot.set(());
     }
@@ -143,7 +153,8 @@ impl Preload {
         let is_as_before = before.is_some_and(|before| before.is_like(size));
         if !is_as_before || before.is_some_and(|before| !before.is_settled) {
             // A program that is used in two ways by turns keeps the image that it has.
-            let is_settled = self.had_warm_boot() && (is_as_before || Description::stored(shelf).is_none());
+            let is_settled =
+                graph_origin() != GraphOrigin::Stored && (is_as_before || Description::stored(shelf).is_none());
             Summary { size, is_settled }.store(shelf, &self.all_events());
         }
     }

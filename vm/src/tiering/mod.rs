@@ -5,8 +5,8 @@ mod queue;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Instant;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use merapi_interpreter::{Interpreter, Outlook, Tuning};
 use merapi_jit::{Compiler, Decline, Linker, Request, Storable};
@@ -29,6 +29,9 @@ const THRESHOLD: u16 = 2000;
 const WARM: u16 = 16;
 /// A thread is started only after this many requests, which a program as short as hello world does not make.
 const PATIENCE: u32 = 24;
+/// Nor is the compiler's before the program has run this long. It costs 5 MB, and its first code takes milliseconds.
+const COMPILER_DELAY: Duration = Duration::from_millis(10);
+const LONG_BOOT: Duration = Duration::from_millis(50);
 /// A report from a loop stands for more time than one from calls.
 const LOOP_HEAT: u64 = 4096;
 const CALL_HEAT: u64 = 1024;
@@ -44,9 +47,7 @@ pub struct Tiering {
     bytecode_budget: Option<u32>,
     /// Whether a thread waits for the compilations that it asks for.
     waits: bool,
-    /// `-Xcomp` leaves the JDK's boot to the interpreter, as compiling it would add seconds to every run. So does a
-    /// run whose boot the cache has made too short to gain by compiled code.
-    is_held_back: AtomicBool,
+    end_of_boot: OnceLock<Instant>,
     compiler: Worker,
     /// Has a thread of its own, so that stored code does not wait behind a long compilation.
     installer: Worker,
@@ -80,9 +81,7 @@ impl Tiering {
             counts_bytecodes: all.statistics_file.is_some(),
             bytecode_budget: all.bytecode_budget,
             waits: options.batch || all.deterministic || options.mode == ExecutionMode::Compiled,
-            is_held_back: (options.mode == ExecutionMode::Compiled
-                || cache.is_some_and(|cache| !cache.shared.is_empty()))
-            .into(),
+            end_of_boot: OnceLock::new(),
             compiler: Worker::default(),
             installer: Worker::default(),
             learnt: for_code.map(|cache| Learnt {
@@ -138,7 +137,7 @@ impl Tiering {
     }
 
     pub fn end_boot(&self) {
-        self.is_held_back.store(false, Ordering::Relaxed);
+        self.end_of_boot.get_or_init(Instant::now);
     }
 
     pub fn replace(&'static self, code: &'static CompiledCode) {
@@ -148,21 +147,32 @@ impl Tiering {
         }
     }
 
+    /// The boot is too short to gain by compiled code, unless agents draw it out. Waiting for the code would cost
+    /// seconds under `-Xcomp`, and must not depend on the clock.
+    fn is_held_back(&self) -> bool {
+        self.end_of_boot.get().is_none() && (self.waits || vm().started.elapsed() < LONG_BOOT)
+    }
+
     fn admits(&self, task: Task) -> bool {
         let is_included =
             |only| self.compiler.queue.admits(task, || MethodPattern::matches(only, &task.method.to_string()));
         self.options.mode != ExecutionMode::Interpreted
-            && !self.is_held_back.load(Ordering::Relaxed)
+            && !self.is_held_back()
             && self.options.compile_only.as_ref().is_none_or(is_included)
     }
 
     /// False if the task will not be served.
     fn submit(&'static self, worker: &Worker, serve: fn(&Tiering, &mut Thread), task: Task, heat: u64) -> bool {
-        let name = if std::ptr::eq(worker, &self.compiler) { "compiler" } else { "installer" };
+        let (name, delay) = if std::ptr::eq(worker, &self.compiler) {
+            ("compiler", COMPILER_DELAY)
+        } else {
+            ("installer", Duration::ZERO)
+        };
         let start = || thread::spawn(name, COMPILER_STACK_SIZE, move |thread| serve(self, thread)).is_ok();
         let is_early = !self.waits
             && worker.has_thread.get().is_none()
-            && worker.requests.fetch_add(1, Ordering::Relaxed) < PATIENCE;
+            && (worker.requests.fetch_add(1, Ordering::Relaxed) < PATIENCE
+                || self.end_of_boot.get().is_some_and(|end| end.elapsed() < delay));
         (is_early || *worker.has_thread.get_or_init(start)) && worker.queue.add(task, heat)
     }
 

@@ -129,6 +129,9 @@ impl Definition<'_> {
         let methods = file.methods.iter().zip(&plan.placements).enumerate();
         let methods = arena.place_all(methods.map(|(index, (member, place))| Method::new(id, index, member, place)))?;
         let finalize = methods.iter().find(|method| method.name() == b"finalize" && method.descriptor() == b"()V");
+        let is_initializer = |method: &Method| {
+            method.name() == b"<clinit>" && method.descriptor() == b"()V" && method.access.is_static()
+        };
         let is_empty = |method: &Method| method.member.code(&file.pool).is_some_and(|code| code.bytecode.len() == 1);
         let class = vacancy.fill(Class {
             shape: shape(self.shape_kind(file, super_class), layout.instance_end, inherited, false)?,
@@ -141,6 +144,7 @@ impl Definition<'_> {
             is_trusted: self.is_trusted(),
             state: AtomicU8::new(InitState::Loaded as u8),
             methods,
+            initializer: methods.iter().find(|method| is_initializer(method)).map(Method::id),
             vtable_length: plan.length as u32,
             fields_end: layout.instance_end,
             all_fields: arena.place_all(layout.fields.into_iter())?,
@@ -229,6 +233,7 @@ impl Class {
             all_interfaces: if all.len() == inherited.len() { inherited } else { arena.place_all(all.into_iter())? },
             all_fields: &[],
             methods: &[],
+            initializer: None,
             vtable_length: super_class.map_or(0, |class| class.vtable_length),
             fields_end: 0,
             array: Default::default(),

@@ -148,6 +148,7 @@ impl Class {
             all_interfaces: _,
             all_fields: _,
             methods: _,
+            initializer: _,
             vtable_length: _,
             fields_end: _,
             array: _,

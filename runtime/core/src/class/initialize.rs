@@ -73,7 +73,7 @@ impl Class {
             return Some(());
         }
         let is_linkable = self.is_trusted || self.state() == InitState::Linked;
-        (is_linkable && self.declared_method(b"<clinit>", b"()V").is_none()).then_some(())?;
+        (is_linkable && self.initializer.is_none()).then_some(())?;
         self.super_class
             .iter()
             .chain(self.all_interfaces)
@@ -138,8 +138,7 @@ impl Class {
             self.super_class.map_or(Ok(()), |class| class.initialize(thread))?;
             self.initialize_interfaces(thread)?;
         }
-        let initializer = self.declared_method(b"<clinit>", b"()V").filter(|method| method.access.is_static());
-        initializer.map_or(Ok(()), |method| thread.call(method, &[]).map(drop))
+        self.initializer.map_or(Ok(()), |method| thread.call(method.get(), &[]).map(drop))
     }
 
     /// A class initialises those of its interfaces that have a default method, superinterfaces first.

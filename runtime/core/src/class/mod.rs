@@ -77,6 +77,7 @@ pub struct Class {
     all_fields: &'static [Field],
     /// In the order of the class file.
     pub methods: &'static [Method],
+    initializer: Option<Id<Method>>,
     vtable_length: u32,
     /// Where the instance fields end, before alignment.
     fields_end: u32,
@@ -178,6 +179,16 @@ impl Class {
     /// The class and then its superclasses.
     pub fn ancestry(&'static self) -> impl Iterator<Item = &'static Class> + Clone {
         std::iter::successors(Some(self), |class| class.super_class)
+    }
+
+    /// As `Class.getSuperclass` gives it, which for an interface is none.
+    pub fn visible_superclass(&self) -> Option<&'static Class> {
+        self.super_class.filter(|_| !self.is_interface())
+    }
+
+    /// The declared or inherited field of its instances that starts at `offset`.
+    pub fn instance_field_at(&'static self, offset: usize) -> Option<&'static Field> {
+        self.ancestry().flat_map(Class::fields).find(|field| !field.access.is_static() && field.offset() == offset)
     }
 
     /// The fields that the class file declares.

@@ -25,6 +25,11 @@ pub fn unloaded_count() -> u64 {
     UNLOADED.load(Relaxed)
 }
 
+/// How many classes have ever been defined, without array classes.
+pub fn defined_count() -> u64 {
+    loaded_classes().iter().filter(|class| class.file.is_some()).count() as u64 + unloaded_count()
+}
+
 /// Collects if metadata has grown enough. A program can discard classes without ever filling the heap.
 pub(crate) fn collect_if_due(thread: &mut Thread) {
     let is_due = || Arena::temporary_size() > COLLECT_AT.load(Relaxed);

@@ -216,10 +216,9 @@ impl<'t> Obj<'t> {
             return (bytes.is_multiple_of(1 << shift) && bytes >> shift < self.length())
                 .then_some(component.basic_type());
         }
-        let own = class.ancestry().flat_map(Class::fields).filter(|field| !field.access.is_static());
         let statics = if jdk::CLASS.is_superclass_of(class) { self.mirrored().fields() } else { &[] };
-        let mut fields = own.chain(statics.iter().filter(|field| field.access.is_static()));
-        fields.find(|field| field.offset() == offset).map(Field::basic_type)
+        let static_field = || statics.iter().find(|field| field.access.is_static() && field.offset() == offset);
+        class.instance_field_at(offset).or_else(static_field).map(Field::basic_type)
     }
 
     /// The value must be of the field's type.

@@ -71,6 +71,9 @@ impl Thread {
         world.others().for_each(|thread| thread.status.wait_until_safe(&seen));
         let result = action(&mut world);
         world.others().for_each(|thread| thread.status.resume());
+        drop(members);
+        // A collection may have left them work.
+        super::release_daemons();
         result
     }
 }

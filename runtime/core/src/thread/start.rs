@@ -15,6 +15,7 @@ struct Unborn {
     thread: NonNull<Thread>,
     name: String,
     stack_size: usize,
+    is_daemon: bool,
     body: fn(&mut Thread),
 }
 
@@ -24,7 +25,8 @@ unsafe impl Send for Unborn {}
 /// Whether new daemon threads are held back, and those that are.
 static HELD_BACK: Mutex<(bool, Vec<Unborn>)> = Mutex::new((false, Vec::new()));
 
-/// While this is on, a daemon thread that is started gets no OS thread until [`release_daemons`].
+/// While this is on, a daemon thread that is started gets no OS thread until [`release_daemons`], which the
+/// first safepoint calls.
 ///
 /// Those of the boot only wait for a collection or a signal, and a short program has ended before either comes.
 pub fn hold_back_daemons(holds_back: bool) {
@@ -39,6 +41,35 @@ pub fn release_daemons() {
 }
 
 impl Unborn {
+    /// The OS thread is no longer its own thread's afterwards.
+    fn new(
+        name: &str,
+        stack_size: usize,
+        set_up: impl FnOnce(&mut Thread) -> Result<()>,
+        body: fn(&mut Thread),
+    ) -> Option<Unborn> {
+        let thread = lifecycle::attach(stack_size).ok()?;
+        if thread.scope(set_up).is_err() {
+            give_up(thread);
+            return None;
+        }
+        let is_daemon = thread.kind == ThreadKind::Daemon;
+        thread.os_id = 0;
+        thread.become_safe();
+        Some(Unborn { thread: thread.into(), name: name.into(), stack_size, is_daemon, body })
+    }
+
+    /// If this fails, the OS thread is no longer its own thread's.
+    fn start(self) -> bool {
+        if self.is_daemon
+            && let (true, held) = &mut *HELD_BACK.lock()
+        {
+            held.push(self);
+            return true;
+        }
+        self.launch().map_err(|(unborn, _)| give_up(unborn.bind())).is_ok()
+    }
+
     fn launch(self) -> std::result::Result<(), (Unborn, io::Error)> {
         let builder = lifecycle::os_thread(&self.name, self.stack_size);
         let parcel = Arc::new(Mutex::new(Some(self)));
@@ -93,7 +124,9 @@ impl Thread {
     ) -> Result<()> {
         let own = NonNull::from(&mut *self);
         let started = self.blocking(|| {
-            let started = lifecycle::attach(stack_size).is_ok_and(|child| start(child, name, stack_size, set_up, body));
+            let unborn = Unborn::new(name, stack_size, set_up, body);
+            CURRENT.set(Some(own));
+            let started = unborn.is_some_and(Unborn::start);
             CURRENT.set(Some(own));
             started
         });
@@ -102,29 +135,9 @@ impl Thread {
     }
 }
 
-fn start(
-    child: &'static mut Thread,
-    name: &str,
-    stack_size: usize,
-    set_up: impl FnOnce(&mut Thread) -> Result<()>,
-    body: fn(&mut Thread),
-) -> bool {
-    let give_up = |child: &'static mut Thread| {
-        child.clear_exception();
-        child.disown(JavaStatus::New);
-        lifecycle::detach(child);
-    };
-    if child.scope(set_up).is_err() {
-        give_up(child);
-        return false;
-    }
-    let is_daemon = child.kind == ThreadKind::Daemon;
-    child.os_id = 0;
-    child.become_safe();
-    let unborn = Unborn { thread: child.into(), name: name.into(), stack_size, body };
-    if is_daemon && let (true, held) = &mut *HELD_BACK.lock() {
-        held.push(unborn);
-        return true;
-    }
-    unborn.launch().map_err(|(unborn, _)| give_up(unborn.bind())).is_ok()
+/// Takes a running thread that could not be started out of the VM.
+fn give_up(thread: &'static mut Thread) {
+    thread.clear_exception();
+    thread.disown(JavaStatus::New);
+    lifecycle::detach(thread);
 }
