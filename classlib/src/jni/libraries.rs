@@ -26,8 +26,13 @@ pub fn open_in_jdk(java_home: &Path, name: &str) -> Result<*mut c_void, String> 
 
 /// The JDK's `libjava`, which has the natives that run before Java code can load a library.
 fn java_library() -> *mut c_void {
-    static HANDLE: LazyLock<usize> =
-        LazyLock::new(|| open_in_jdk(crate::java_home(), "java").unwrap_or_else(|error| abort_boot(error)) as usize);
+    static HANDLE: LazyLock<usize> = LazyLock::new(|| match open_in_jdk(crate::java_home(), "java") {
+        Ok(library) => library as usize,
+        Err(error) if error.contains("undefined symbol: JVM_") => abort_boot(format_args!(
+            "{error}\nThis update of the JDK needs a newer Merapi. An earlier update may work."
+        )),
+        Err(error) => abort_boot(error),
+    });
     *HANDLE as *mut c_void
 }
 

@@ -8,6 +8,7 @@ use crate::{export, natives};
 
 pub static NATIVES: &[Native] = natives! {
     "java/lang/ref/Reference" {
+        "get0" "()Ljava/lang/Object;" => referent;
         "refersTo0" "(Ljava/lang/Object;)Z" => refers_to;
         "clear0" "()V" => clear;
     }
@@ -15,6 +16,7 @@ pub static NATIVES: &[Native] = natives! {
 };
 
 export! {
+    JVM_ReferenceGet => referent(Handle) -> Option<Handle>;
     JVM_ReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
     JVM_PhantomReferenceRefersTo => refers_to(Handle, Option<Handle>) -> bool;
     JVM_ReferenceClear => clear(Handle) -> ();
@@ -23,6 +25,11 @@ export! {
     JVM_HasReferencePendingList => has_pending() -> bool;
     JVM_GetAndClearReferencePendingList => take_pending() -> Option<Handle>;
     JVM_WaitForReferencePendingList => wait_for_pending() -> ();
+}
+
+/// Only the later updates of JDK 21 and 25 ask the VM for it.
+fn referent(thread: &mut Thread, reference: Handle) -> Result<Option<Handle>> {
+    Ok(thread.root_nullable(reference.get(thread).get(&jdk::REFERENCE_REFERENT)))
 }
 
 fn refers_to(thread: &mut Thread, reference: Handle, object: Option<Handle>) -> Result<bool> {

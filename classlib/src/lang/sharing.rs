@@ -9,13 +9,14 @@ export! {
     JVM_IsCDSDumpingEnabled => never() -> bool;
     JVM_IsDumpingClassList => never() -> bool;
     JVM_NeedsClassInitBarrierForCDS => never() -> bool;
+    JVM_AOTEndRecording => never() -> bool;
 }
 
 fn never(_: &mut Thread) -> Result<bool> {
     Ok(false)
 }
 
-/// The three questions above, as bits.
+/// The first three questions above, as bits.
 #[unsafe(no_mangle)]
 extern "C" fn JVM_GetCDSConfigStatus() -> i32 {
     0

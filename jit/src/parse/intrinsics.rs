@@ -104,7 +104,7 @@ impl Parser<'_, '_, '_, '_> {
             (_, b"valueOf", &[number]) => self.box_number(method, number)?,
             (b"ref/Reference", b"reachabilityFence", &[object]) => builder.node(Op::KeepAlive, &[object], Type::VOID),
             // A collection can clear the referent, so each read is a new one.
-            (b"ref/Reference", b"get", &[reference]) => self.referent(reference)?,
+            (b"ref/Reference", b"get" | b"get0", &[reference]) => self.referent(reference)?,
             (b"ref/Reference" | b"ref/PhantomReference", b"refersTo0", &[reference, object]) => {
                 let referent = self.referent(reference)?;
                 self.builder.truth(Condition::new(Comparison::Equal, referent, object))
