@@ -99,8 +99,13 @@ fn interpreter() -> Outcome {
     let listing = String::from_utf8(objdump.output()?.stdout)?;
     let functions = listing.split("\n\n").filter_map(|function| function.split_once(">:\n"));
     let handlers: Vec<(&str, &str)> = functions
-        .filter_map(|(header, code)| Some((header.split_once("<merapi_interpreter::ops::")?.1, code)))
-        .filter(|(name, _)| name.matches("::").count() == 1 && *name != "calls::run_native")
+        .filter_map(|(header, code)| Some((header.split_once("<merapi_interpreter::")?.1, code)))
+        .filter_map(|(name, code)| {
+            Some((name.strip_prefix("ops::").or(name.starts_with("invocation::").then_some(name))?, code))
+        })
+        .filter(|(name, _)| {
+            name.matches("::").count() == 1 && !["calls::run_native", "invocation::prepare_to_begin"].contains(name)
+        })
         .collect();
     if let Some((name, code)) = handlers.iter().find(|(_, code)| code.contains("\tblr\t")) {
         return Err(format!("{name} does not end in a jump:\n{code}").into());

@@ -78,12 +78,17 @@ impl Body {
     /// Translates the method if this is its first use.
     #[inline]
     pub fn of(method: &'static Method) -> &'static Body {
-        Body::existing(method).unwrap_or_else(|| Body::install(method, Purpose::RunNow, &mut |_| ()))
+        Body::existing(method).unwrap_or_else(|| Body::install_now(method))
+    }
+
+    /// Out of line, as the closure is a local, and a handler with one could not end in a jump.
+    #[cold]
+    #[inline(never)]
+    fn install_now(method: &'static Method) -> &'static Body {
+        Body::install(method, Purpose::RunNow, &mut |_| ())
     }
 
     /// `note_handler` gets the address of each handler of a body that is to run later.
-    #[cold]
-    #[inline(never)]
     pub fn install(method: &'static Method, purpose: Purpose, note_handler: &mut dyn FnMut(usize)) -> &'static Body {
         let replacement = method.class().loader.is_boot().then(|| vm().library.replacement(method)).flatten();
         replacement.inspect(|&function| method.set_native(Some(function)));
