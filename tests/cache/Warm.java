@@ -22,6 +22,10 @@ public class Warm {
         return shape.area() + (value > 9_000 ? Late.BONUS : 0);
     }
 
+    static int sideOf(Object shape) {
+        return shape instanceof Square square ? square.side : 0;
+    }
+
     static long secrets(long value) {
         return (value ^ Secret.KEY) + Secret.BOX + Secret.PAIR.number() + Secret.CAPTURED.getAsLong() + Secret.TEXT.charAt(0);
     }
@@ -38,6 +42,7 @@ public class Warm {
         for (int i = 0; i < 20_000; i++) {
             if (i == 8_000) System.out.println("before Late");
             sum += hot(operator, i) + unrelated(i) + shapes(Checked.widen(new Square(i)), i) + secrets(i) + remainder(i);
+            sum += sideOf(new Square(i));
         }
         System.out.println("sum " + sum + ", other " + hot(value -> -value, 5));
         for (int round = 0; round < 2; round++) System.out.println(inOwnLoader());
@@ -113,6 +118,10 @@ class Scale {
 abstract class Base {
     /* no field */
     abstract int area();
+
+    int margin() {
+        return 17;
+    }
 }
 
 class Square extends Base {
@@ -123,7 +132,7 @@ class Square extends Base {
     }
 
     int area() {
-        return side * side;
+        return side * side + margin();
     }
 }
 

@@ -21,6 +21,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("warm_run", warm_run),
     ("another_program", another_program),
     ("changed_lambda", changed_lambda),
+    ("changed_inherited_method", changed_inherited_method),
     ("changed_layout", changed_layout),
     ("changed_hierarchy", changed_hierarchy),
     ("changed_options", changed_options),
@@ -186,17 +187,32 @@ fn changed_lambda(project: &Project) -> Outcome {
         .map(drop)
 }
 
+/// Code that has inlined the method goes. Code that only names a subclass stays, and so does the verifier's verdict.
+fn changed_inherited_method(project: &Project) -> Outcome {
+    project.fill()?;
+    project.change("Base", &[("return 17;", "return 1_000_003;")])?;
+    project
+        .check(&[])?
+        .compiles("Square::area ")?
+        .reuses("Warm::sideOf ")?
+        .never_logs(&["Checked is verified"])
+        .map(drop)
+}
+
 /// The subclass's file stays as it is, but its field moves.
 fn changed_layout(project: &Project) -> Outcome {
     project.fill()?;
     project.change("Base", &[("/* no field */", "int first = 7, second = 8;")])?;
-    project.check(&[])?.logs(&["Warm::shapes ", "compiled, "])?.reuses(UNRELATED).map(drop)
+    project.check(&[])?.logs(&["Warm::shapes ", "compiled, "])?.compiles("Warm::sideOf ")?.reuses(UNRELATED).map(drop)
 }
 
 /// A class that has passed the verifier no longer does.
 fn changed_hierarchy(project: &Project) -> Outcome {
     project.fill()?;
-    project.change("Square", &[("Square extends Base", "Square"), ("return square;", "return null;")])?;
+    project.change(
+        "Square",
+        &[("Square extends Base", "Square"), ("return square;", "return null;"), (" + margin()", "")],
+    )?;
     project.check(&[])?.logs(&["Square has changed"])?.output.exits(1)?.complains(&["VerifyError"]).map(drop)
 }
 

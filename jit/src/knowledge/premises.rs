@@ -16,7 +16,7 @@ use crate::Decline;
 /// Symbol 0 is the compiled method.
 #[derive(Serialize, Deserialize)]
 pub struct Premises {
-    /// By symbol: of a class, of a method's class with the method's place in it, or of an object's class.
+    /// By symbol: of a class, of a method's class file with the method's place in it, or of an object's class.
     fingerprints: Vec<[u8; 8]>,
     /// For each [`Question::Class`].
     keys: Vec<ClassKey>,
@@ -138,7 +138,7 @@ impl Knowledge<'_> {
         let class = self.class_behind(symbol).map_or(0, Class::fingerprint);
         let whole = match self.bindings[symbol.index()] {
             Binding::Class(_) => class,
-            Binding::Method(method) => digest([class, method.index.into()]),
+            Binding::Method(method) => digest([method.class().code_fingerprint(), method.index.into()]),
             Binding::Object(_) => !class,
         };
         whole.to_le_bytes()

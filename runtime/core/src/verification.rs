@@ -93,7 +93,7 @@ struct Pass {
 
 impl Pass {
     fn key(class: &'static Class) -> u64 {
-        digest(("verification", class.fingerprint(), class.file.map(|file| file.name)))
+        digest(("verification", class.code_fingerprint(), class.file.map(|file| file.name)))
     }
 
     fn of(class: &'static Class, loaded: &[&'static Class]) -> Pass {

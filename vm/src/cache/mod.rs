@@ -25,13 +25,13 @@ pub use self::profiles::Profiles;
 
 const MAX_LABEL: usize = 100;
 
-/// A method as other runs know it.
+/// A method as other runs know it: by its class, a hash of the class file, and its place in that.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct MethodKey(ClassKey, u16);
+struct MethodKey(ClassKey, u64, u16);
 
 impl MethodKey {
     fn of(method: &Method) -> MethodKey {
-        MethodKey(method.class().key(), method.index)
+        MethodKey(method.class().key(), method.class().code_fingerprint(), method.index)
     }
 
     /// The key on the shelf for one kind of thing about the method.
@@ -44,7 +44,7 @@ impl MethodKey {
 /// known of its first twin, and a class of the boot loader from what other programs have found.
 fn find<T>(cache: &Cache, method: &Method, kind: &str, look_up: impl Fn(&Shelf, u64) -> Option<T>) -> Option<T> {
     let key = MethodKey::of(method);
-    let (entry, first) = (key.entry(kind), MethodKey(key.0.first_twin(), key.1));
+    let (entry, first) = (key.entry(kind), MethodKey(key.0.first_twin(), key.1, key.2));
     look_up(&cache.program, entry)
         .or_else(|| (first != key).then(|| look_up(&cache.program, first.entry(kind)))?)
         .or_else(|| method.class().loader.is_boot().then(|| look_up(&cache.shared, entry))?)

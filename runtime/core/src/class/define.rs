@@ -245,6 +245,7 @@ impl Class {
             ),
             modifiers: Default::default(),
             key: Default::default(),
+            code_fingerprint: Default::default(),
             nest_host: Default::default(),
             pool: Default::default(),
             revisions: Default::default(),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use merapi_cache::digest;
-use merapi_classfile::BasicType;
+use merapi_classfile::{BasicType, ClassFile};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ const MAX_TWINS: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ClassKey {
-    /// Covers all that the class's layout and code depend on: its file, its supertypes' and the kind of its loader.
+    /// See [`Class::fingerprint`].
     #[serde(with = "merapi_cache::fixint")]
     fingerprint: u64,
     /// Tells apart classes with one fingerprint, in order of definition.
@@ -32,7 +32,7 @@ type Twins = Vec<Option<&'static Class>>;
 static LOADED: LazyLock<Mutex<HashMap<u64, Twins>>> = LazyLock::new(Mutex::default);
 
 impl ClassKey {
-    /// The key of the first class with the same content.
+    /// The key of the first class with the same fingerprint.
     pub fn first_twin(self) -> ClassKey {
         ClassKey { twin: 0, ..self }
     }
@@ -75,10 +75,25 @@ impl Class {
         loaded.extend(keys.map(|(key, class)| (key.fingerprint, vec![Some(class)])));
     }
 
-    /// Equal for classes that code cannot tell apart but by their identity.
+    /// Covers all that other classes can rely on: its members and its supertypes', and the kind of its loader. It leaves out what
+    /// its methods do, so that editing one costs only the code that has read the class's own.
     pub fn fingerprint(&'static self) -> u64 {
         let ClassKey { fingerprint, dimensions, .. } = self.key();
         fingerprint.wrapping_add(dimensions.into())
+    }
+
+    /// Covers the whole class file too.
+    pub fn code_fingerprint(&'static self) -> u64 {
+        match self.file.filter(|_| !self.is_known_by_file()) {
+            Some(file) => *self.code_fingerprint.get_or_init(|| digest((self.fingerprint(), file.bytes))),
+            None => self.fingerprint(),
+        }
+    }
+
+    /// Whether its fingerprint is of the whole file. The VM heeds the JDK's annotations, and generated classes differ in little
+    /// but their code.
+    fn is_known_by_file(&self) -> bool {
+        self.loader.is_privileged() || self.has_counter_in_name()
     }
 
     /// For a class that is being unloaded.
@@ -105,20 +120,38 @@ impl Class {
     }
 
     fn compute_fingerprint(&'static self) -> u64 {
-        let around_name = self.file.map(|file| {
-            let start = file.name.as_ptr().addr() - file.bytes.as_ptr().addr();
-            (&file.bytes[..start - size_of::<u16>()], &file.bytes[start + file.name.len()..])
-        });
+        let own = self.file.map(|file| if self.is_known_by_file() { all_but_name(file) } else { outline(file) });
         let supertypes =
             self.super_class.iter().chain(self.interfaces).fold(0, |all, each| digest([all, each.fingerprint()]));
         // Whether a package-private method is overridden depends on the loaders, not on the files alone.
         let vtable: Vec<u32> =
             self.methods.iter().map(|method| method.vtable_index().map_or(u32::MAX, |at| at as u32)).collect();
         let loader = self.loader;
-        let standing =
-            [loader.is_boot(), loader.is_privileged(), loader.is_built_in(), self.is_hidden, self.is_trusted];
-        digest((self.stable_name(), around_name, supertypes, vtable, standing.map(u8::from)))
+        let standing = [
+            loader.is_boot(),
+            loader.is_privileged(),
+            loader.is_built_in(),
+            self.is_hidden,
+            self.is_trusted,
+            self.has_finalizer,
+        ];
+        digest((self.stable_name(), own, supertypes, vtable, standing.map(u8::from)))
     }
+}
+
+fn all_but_name(file: &ClassFile<'_>) -> u64 {
+    let start = file.name.as_ptr().addr() - file.bytes.as_ptr().addr();
+    digest((&file.bytes[..start - size_of::<u16>()], &file.bytes[start + file.name.len()..]))
+}
+
+/// A hash of the declarations. No name or descriptor holds a zero byte.
+fn outline(file: &ClassFile<'_>) -> u64 {
+    let mut text = Vec::with_capacity(file.pool.bytes().len() / 2);
+    for member in file.fields.iter().chain(&file.methods) {
+        let parts: [&[u8]; 5] = [&member.access.0.to_le_bytes(), member.name, &[0], member.descriptor, &[0]];
+        parts.into_iter().for_each(|part| text.extend_from_slice(part));
+    }
+    digest((file.access.0, text))
 }
 
 /// A hash of which among these classes and their supertypes are the same, or share a loader. With their fingerprints, that

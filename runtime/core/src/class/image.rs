@@ -155,6 +155,7 @@ impl Class {
             mirror_shape: _,
             modifiers: _,
             key: _,
+            code_fingerprint: _,
             nest_host: _,
             // These may own other memory.
             file,

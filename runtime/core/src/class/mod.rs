@@ -89,6 +89,7 @@ pub struct Class {
     mirror_shape: Shape,
     modifiers: OnceLock<u16>,
     key: OnceLock<ClassKey>,
+    code_fingerprint: OnceLock<u64>,
     pub(crate) nest_host: OnceLock<&'static Class>,
     pub(crate) pool: PoolCache,
     revisions: edition::Revisions,
