@@ -4,7 +4,7 @@ use merapi_runtime::classfile::Kind;
 use merapi_runtime::classfile::bytecode::Operator::{Div, Rem};
 
 use super::{Builder, Edge, Path, Variables};
-use crate::ir::{Binary, Comparison, Condition, Node, Op, Terminator, Value};
+use crate::ir::{Binary, Comparison, Condition, Node, Op, Terminator, Unary, Value};
 
 /// A branch that goes either way at least this often is cheaper as a conditional move.
 const UNPREDICTABLE: f32 = 0.15;
@@ -50,7 +50,9 @@ impl Builder<'_, '_> {
     fn is_cheap(&self, value: Value) -> bool {
         let node = &self.graph[value];
         let is_arithmetic = matches!(node.op, Op::Binary(_) | Op::Unary(_) | Op::Convert(_) | Op::Select(_));
+        // A byte order looks unpredictable in the profile that all buffers share, but is fixed for each of them.
         is_arithmetic
+            && !matches!(node.op, Op::Unary(Unary::ReverseBytes))
             && !matches!(node.op, Op::Binary(Binary::Java(Div | Rem)) if !self.is_power_of_two(node.inputs[1]))
             && node.inputs.iter().all(|&input| self.is_integer(input))
     }

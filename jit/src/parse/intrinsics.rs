@@ -102,6 +102,10 @@ impl Parser<'_, '_, '_, '_> {
                 return self.multiply_exactly(left, right);
             }
             (_, b"valueOf", &[number]) => self.box_number(method, number)?,
+            (class @ (b"Short" | b"Character"), b"reverseBytes", &[value]) => {
+                let reversed = builder.node(Op::Unary(Unary::ReverseBytes), &[value], Type::INT);
+                builder.binary_with(if class == b"Short" { Operator::Shr } else { Operator::Ushr }, reversed, 16)
+            }
             (b"ref/Reference", b"reachabilityFence", &[object]) => builder.node(Op::KeepAlive, &[object], Type::VOID),
             // A collection can clear the referent, so each read is a new one.
             (b"ref/Reference", b"get" | b"get0", &[reference]) => self.referent(reference)?,

@@ -10,6 +10,7 @@ public class Intrinsics extends Check {
     static void bits(long l) {
         int i = (int) l;
         see(Integer.bitCount(i), Long.numberOfLeadingZeros(l), Integer.numberOfTrailingZeros(i), Long.reverseBytes(l), Short.reverseBytes((short) i),
+                (int) Character.reverseBytes((char) i),
                 Integer.rotateLeft(i, -1), Math.abs(i), Math.min(l, i), Math.multiplyHigh(l, -3), Math.floorMod(i, 7));
     }
 
@@ -56,9 +57,9 @@ public class Intrinsics extends Check {
 }
 
 /* Expected output:
-0 64 32 0 0 0 0 0 0 0
-1 3 31 551774729234 0 1073741824 -2147483648 -2147483648 -1 5
-31 0 0 9223372036854775807 32767 -65 129 -129 0 4
+0 64 32 0 0 0 0 0 0 0 0
+1 3 31 551774729234 0 0 1073741824 -2147483648 -2147483648 -1 5
+31 0 0 9223372036854775807 32767 32767 -65 129 -129 0 4
 -0.0 0.0 0.0 -0.0 -0.0 -0.0 -0.0 0 1.0 -0.0
 -1.0 2.5 2.5 1.5811388300841898 2.0 3.0 2.0 3 -1.0 1.0
 -0.5 1.0 0.5 NaN -1.0 -0.0 -0.0 0 1.0 -1.0
