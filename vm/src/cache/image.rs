@@ -1,7 +1,5 @@
 //! Stores the image of the boot loader's classes, and reads it back straight into the memory where it is used.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use merapi_interpreter::Interpreter;
 use merapi_runtime::cache::{Shelf, digest};
 use merapi_runtime::memory::{Arena, ImagePart, ImageRoom, ImageSize};
@@ -31,12 +29,12 @@ pub struct StoredImage {
     shelf: &'static Shelf,
     reading: Mutex<Reading>,
     part_read: Condvar,
-    is_damaged: AtomicBool,
 }
 
 struct Reading {
     room: Option<ImageRoom>,
     ended: usize,
+    is_damaged: bool,
 }
 
 /// Covers the settings that show in a loaded class or a translated method.
@@ -53,8 +51,9 @@ impl Description {
 impl StoredImage {
     /// No metadata may have been allocated yet.
     pub fn open(shelf: &'static Shelf, description: Description) -> Option<StoredImage> {
-        let reading = Mutex::new(Reading { room: Some(ImageRoom::reserve(description.size)?), ended: 0 });
-        Some(StoredImage { description, shelf, reading, part_read: Condvar::new(), is_damaged: false.into() })
+        let reading =
+            Mutex::new(Reading { room: Some(ImageRoom::reserve(description.size)?), ended: 0, is_damaged: false });
+        Some(StoredImage { description, shelf, reading, part_read: Condvar::new() })
     }
 
     /// Reads the parts that no other thread has begun. Each is an entry with a checksum of its own.
@@ -66,8 +65,8 @@ impl StoredImage {
             let is_intact = self.shelf.hint(key) == Some(self.description.serial)
                 // SAFETY: `adopt` waits for the part, and no VM changes a pack.
                 && self.shelf.fetch(key, |file, place| unsafe { part.fill(file, place) }).is_some();
-            self.is_damaged.fetch_or(!is_intact, Ordering::Relaxed);
             reading = self.reading.lock();
+            reading.is_damaged |= !is_intact;
             reading.ended += 1;
             self.part_read.notify_all();
         }
@@ -76,9 +75,9 @@ impl StoredImage {
     /// Reads the rest, and says whether all is intact.
     fn finish_reading(&self) -> bool {
         self.read();
-        let parts = self.description.size.parts().count();
-        self.part_read.wait_while(&mut self.reading.lock(), |reading| reading.ended < parts);
-        !self.is_damaged.load(Ordering::Relaxed)
+        let (parts, mut reading) = (self.description.size.parts().count(), self.reading.lock());
+        self.part_read.wait_while(&mut reading, |reading| reading.ended < parts);
+        !reading.is_damaged
     }
 
     /// Gives the classes to the boot loader, which must have none. `None` if the image is damaged.
@@ -91,7 +90,10 @@ impl StoredImage {
 
     /// Copies what was mapped, so that nothing that happens to the file later on can reach the program.
     pub fn let_go_of_file(&self) {
-        for (number, part) in ImagePart::constants(self.description.size).filter(|_| self.finish_reading()) {
+        if !self.finish_reading() {
+            return;
+        }
+        for (number, part) in ImagePart::constants(self.description.size) {
             if let Some(copy) = self.shelf.fetch(key(Some(number)), |file, place| part.copy_from(file, place)) {
                 // SAFETY: it has passed the same checksum.
                 unsafe { copy.install() };

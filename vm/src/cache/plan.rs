@@ -1,5 +1,7 @@
 //! The boot loader's classes that a run used, and the methods that it ran, in order.
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 use merapi_interpreter::Interpreter;
 use merapi_runtime::{Class, Loader, Method, Module, Thread};
@@ -26,11 +28,7 @@ struct Step {
 }
 
 /// A class has been defined, or one of its methods has been translated.
-pub type Event = (&'static Class, Option<u16>);
-
-pub fn method_of(&(class, method): &Event) -> Option<&'static Method> {
-    method.map(|index| &class.methods[usize::from(index)])
-}
+pub type Event = (&'static Class, Option<&'static Method>);
 
 /// Whether the method belongs in a plan.
 pub fn has_run(method: &Method) -> bool {
@@ -47,14 +45,14 @@ impl Plan<'static> {
             pools.flat_map(|pool| (0..pool.len()).filter_map(|index| pool.class_name(index as u16))).collect();
         let is_needed =
             |class: &Class| class.module().is_named() && (class.is_initialized() || named.contains(class.name));
-        let was_of_use = |event: &&Event| method_of(event).map_or_else(|| is_needed(event.0), has_run);
+        let was_of_use = |&&(class, method): &&Event| method.map_or_else(|| is_needed(class), has_run);
         let (mut classes, mut numbers) = (Vec::new(), HashMap::default());
         let step = |&(class, method): &Event| {
             let number = numbers.entry(class).or_insert_with(|| {
                 classes.push((class.name, class.module() != Module::java_base()));
                 classes.len() as u32 - 1
             });
-            Step { class: *number, method }
+            Step { class: *number, method: method.map(|method| method.index) }
         };
         let steps = events.iter().filter(was_of_use).map(step).collect();
         Plan { classes, steps }
@@ -89,13 +87,13 @@ impl Plan<'_> {
         steps.len() == self.steps.len()
     }
 
-    /// Takes the steps while the program runs on another thread. `is_booted(true)` waits until it is so.
-    pub fn follow(&self, thread: &mut Thread, is_booted: impl Fn(bool) -> bool) {
+    /// Takes the steps while the program runs on another thread.
+    pub fn follow(&self, thread: &mut Thread, end_of_boot: &OnceLock<()>) {
         let mut progress = Progress::new(self);
         let steps: Vec<Step> = self.steps.iter().copied().filter(|&step| !progress.is_taken(step)).collect();
         let (mut steps, mut postponed, mut needless) = (steps.into_iter(), Vec::new(), 0);
         while let Some(step) = steps.next() {
-            if self.needs_modules(step) && !is_booted(false) {
+            if self.needs_modules(step) && end_of_boot.get().is_none() {
                 postponed.push(step);
                 continue;
             }
@@ -107,7 +105,7 @@ impl Plan<'_> {
         }
         for step in postponed {
             if self.needs_modules(step) {
-                thread.blocking(|| is_booted(true));
+                thread.blocking(|| end_of_boot.wait());
             }
             progress.take(thread, step);
         }

@@ -8,14 +8,14 @@ use merapi_runtime::{Adopted, Class, Method, Result, Thread, cache_log, thread, 
 use parking_lot::Mutex;
 
 use super::image::{self, Description, StoredImage};
-use super::plan::{Event, Plan, has_run, method_of};
+use super::plan::{Event, Plan, has_run};
 
 const STACK_SIZE: usize = 1 << 20;
 /// Two plans are alike if their sizes differ by no more than one in this many.
 const TOLERANCE: u32 = 16;
 
 /// The hint beside a plan.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 struct Summary {
     size: u32,
     /// Whether the next run is likely to need the same, so that it is worth an image.
@@ -45,8 +45,6 @@ pub struct Preload {
     /// The program's own plan, or else that of the boot.
     plan: Option<(&'static Shelf, Summary)>,
     stored: Option<StoredImage>,
-    /// The image that this run has adopted or made.
-    image: OnceLock<Description>,
     /// What came from a stored image has no events.
     adopted: OnceLock<Adopted>,
     events: Mutex<Vec<Event>>,
@@ -56,14 +54,14 @@ pub struct Preload {
 impl Preload {
     /// No metadata may have been allocated yet.
     pub fn new(cache: &'static Cache) -> Preload {
-        let shelves = [&cache.program, &cache.shared].into_iter().filter(|_| vm().settings.loads_ahead);
-        let plan = shelves.into_iter().find_map(|shelf| Some((shelf, Summary::stored(shelf)?)));
+        let mut shelves = [&cache.program, &cache.shared].into_iter().filter(|_| vm().settings.loads_ahead);
+        let plan = shelves.find_map(|shelf| Some((shelf, Summary::stored(shelf)?)));
         let stored = plan.and_then(|(shelf, summary)| {
             let is_outdated = |image: &Description| summary.is_settled && !summary.is_like(image.plan_size);
             StoredImage::open(shelf, Description::stored(shelf).filter(|image| !is_outdated(image))?)
         });
-        let (image, adopted, events, end_of_boot) = Default::default();
-        Preload { cache, plan, stored, image, adopted, events, end_of_boot }
+        let (adopted, events, end_of_boot) = Default::default();
+        Preload { cache, plan, stored, adopted, events, end_of_boot }
     }
 
     pub fn stored_image(&self) -> Option<&StoredImage> {
@@ -75,29 +73,29 @@ impl Preload {
     /// # Safety
     /// The VM must have had no other thread, and loaded no class.
     pub unsafe fn start(&'static self, thread: &mut Thread) -> Result<()> {
-        if let Some(stored) = &self.stored
+        let mut image = if let Some(stored) = &self.stored
             && let Some(adopted) = stored.adopt(thread)?
         {
-            let _ = (self.image.set(stored.description), self.adopted.set(adopted));
+            let _ = self.adopted.set(adopted);
+            Some(stored.description)
         } else {
             cache_log!("the JDK's classes are loaded from their files: {}", self.why_no_image());
             vm().load_core_classes(thread)?;
-        }
+            None
+        };
         let Some((shelf, summary)) = self.plan else { return Ok(()) };
         let with_plan = |action: &mut dyn FnMut(&Plan)| {
             shelf.get_bytes(key()).and_then(|bytes| decode(&bytes).ok().map(|plan| action(&plan)))
         };
-        if self.image.get().is_none() && summary.is_settled {
+        if image.is_none() && summary.is_settled {
             // SAFETY: promised by the caller, and loading runs no Java code.
-            with_plan(&mut |plan| _ = unsafe { image::make(thread, shelf, plan) }.map(|image| self.image.set(image)));
+            with_plan(&mut |plan| image = unsafe { image::make(thread, shelf, plan) });
         }
-        if !self.image.get().is_some_and(|image| image.is_whole && summary.is_like(image.plan_size)) {
-            let is_booted =
-                |waits| if waits { Some(self.end_of_boot.wait()) } else { self.end_of_boot.get() }.is_some();
+        if !image.is_some_and(|image| image.is_whole && summary.is_like(image.plan_size)) {
             // Without the thread, the program loads its classes itself.
             let _ = thread::spawn("preload", STACK_SIZE, move |thread| {
                 thread.is_tentative = true;
-                with_plan(&mut |plan| plan.follow(thread, is_booted));
+                with_plan(&mut |plan| plan.follow(thread, &self.end_of_boot));
             });
         }
         Ok(())
@@ -113,9 +111,9 @@ impl Preload {
     }
 
     /// Notes that a class has been defined, or that one of its methods has been translated.
-    pub fn note(&self, class: &'static Class, method: Option<&Method>) {
+    pub fn note(&self, class: &'static Class, method: Option<&'static Method>) {
         if class.loader.is_boot() && !class.is_hidden() && method.is_none_or(|method| method.polymorphic.is_none()) {
-            self.events.lock().push((class, method.map(|method| method.index)));
+            self.events.lock().push((class, method));
         }
     }
 
@@ -136,7 +134,7 @@ impl Preload {
     fn all_events(&self) -> Vec<Event> {
         let Adopted { classes, prepared } = self.adopted.get().copied().unwrap_or_default();
         let classes = classes.iter().filter(|class| class.file.is_some()).map(|&class| (class, None));
-        let methods = prepared.iter().map(|method| (method.get().class(), Some(method.get().index)));
+        let methods = prepared.iter().map(|method| (method.get().class(), Some(method.get())));
         classes.chain(methods).chain(self.events.lock().iter().copied()).collect()
     }
 
@@ -144,7 +142,7 @@ impl Preload {
     fn methods_run(&self) -> u32 {
         let prepared = self.adopted.get().into_iter().flat_map(|adopted| adopted.prepared).map(|method| method.get());
         let events = self.events.lock();
-        prepared.chain(events.iter().filter_map(method_of)).filter(|method| has_run(method)).count() as u32
+        prepared.chain(events.iter().filter_map(|&(_, method)| method)).filter(|method| has_run(method)).count() as u32
     }
 
     pub fn save(&self) {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use merapi_runtime::classfile::bytecode::Instruction;
 use merapi_runtime::link::{self, Call, Dispatch};
-use merapi_runtime::{Arguments, Class, Method, Polymorphic, Result, Thread, jdk, vm};
+use merapi_runtime::{Arguments, Class, Method, Polymorphic, Result, Thread, Thrown, jdk, vm};
 
 use super::linking::{Link, Symbolic};
 use crate::invocation::invoke;
@@ -243,8 +243,8 @@ fn resolve(operands: &impl CallOperands, symbolic: &mut Symbolic) -> Result<Call
     let call = match symbolic.instruction {
         Instruction::Invoke(kind, index) => {
             // Its form for this descriptor belongs to no class, so it would be lost from an image.
-            if symbolic.resolver().method(index)?.is_signature_polymorphic() {
-                symbolic.thread()?;
+            if symbolic.is_ahead() && symbolic.resolver().method(index)?.is_signature_polymorphic() {
+                return Err(Thrown);
             }
             symbolic.resolver().call(kind, index)?
         }

@@ -29,6 +29,10 @@ impl<'t> Symbolic<'t> {
         Symbolic { instruction, method, edition: method.edition(), thread: None }
     }
 
+    pub fn is_ahead(&self) -> bool {
+        self.thread.is_none()
+    }
+
     pub fn thread(&mut self) -> Result<&mut Thread> {
         self.thread.as_deref_mut().ok_or(Thrown)
     }
