@@ -93,7 +93,8 @@ public class ClassUnloading extends Check {
     static Object startBlocked(Class<?> type, Semaphore gate) throws Exception {
         MethodHandle[] once = {MethodHandles.lookup().findStatic(type, "block", MethodType.methodType(void.class, Semaphore.class))};
         Thread thread = start("blocked", () -> { take(once).invokeExact(gate); });
-        while (!gate.hasQueuedThreads()) Thread.sleep(1);
+        // A thread joins the queue before it parks.
+        while (!gate.hasQueuedThreads() || thread.getState() == Thread.State.RUNNABLE) Thread.sleep(1);
         return thread;
     }
 
